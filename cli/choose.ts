@@ -17,7 +17,6 @@ export function only<T extends { id: string }>(matches: T[], noun: "run" | "uplo
 
 /** By id, by the start of one, or by name. */
 export async function findUploads({ platform, project }: Workspace, words: string): Promise<Upload[]> {
-  const uploads = await listUploads(platform, project);
-  const named = uploads.filter(({ name }) => name === words);
-  return named.length > 0 ? named : uploads.filter(({ id }) => id.startsWith(words));
+  const named = await listUploads(platform, project, { names: [words] });
+  return named.length > 0 ? named : listUploads(platform, project, { id: words });
 }

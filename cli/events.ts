@@ -1,6 +1,7 @@
 // Finds the runs that new objects have started, and stands in for Eventarc where no event comes.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Started } from "../core/actions/request.ts";
 import { type Run, toRun } from "../core/history/runs.ts";
 import { isIgnored, takes } from "../core/pipeline/match.ts";
 import type { StoredObject } from "../core/ports.ts";
@@ -9,7 +10,7 @@ import { readUnmatched } from "../core/records/unmatched.ts";
 import { count, oneLine } from "../core/text.ts";
 import { uploadRef } from "../core/upload.ts";
 import { FINALIZED, handleEvent } from "../trigger/handler.ts";
-import type { Started } from "./report.ts";
+
 import { note } from "./terminal.ts";
 import type { Workspace } from "./workspace.ts";
 

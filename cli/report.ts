@@ -1,11 +1,12 @@
 // Shows runs as they go, and then what came of them.
+import type { Started } from "../core/actions/request.ts";
 import { EXIT } from "../core/errors.ts";
-import { follow, type Followed, type OwnRun } from "../core/history/follow.ts";
+import { follow, type Followed } from "../core/history/follow.ts";
 import type { RunAttempt } from "../core/history/runs.ts";
 import { listUploads, type Upload } from "../core/history/uploads.ts";
 import { pipelineNamed } from "../core/pipeline/project.ts";
-import { type Export, isInPlace, readExports } from "../core/records/exports.ts";
-import { fileRequest, type RequestBody } from "../core/records/inbox.ts";
+import { type Export, newestInPlace } from "../core/records/exports.ts";
+
 import { count, oneLine, textTable } from "../core/text.ts";
 import { needsAlert } from "../core/upload.ts";
 import { place, print, printJson, styled } from "./terminal.ts";
@@ -14,21 +15,6 @@ import type { DataOptions, Workspace } from "./workspace.ts";
 
 const ROWS_SHOWN = 10;
 const UPLOADS_SHOWN = 20;
-
-export interface Started {
-  runs: (OwnRun & { pipeline: string })[];
-  uploads: { id: string; name: string }[];
-}
-
-/** Files a request, and starts a run to see to it. */
-export async function request(
-  { platform }: Workspace,
-  pipeline: string,
-  body: RequestBody,
-): Promise<Started["runs"][number]> {
-  const filed = await fileRequest(platform.work, pipeline, body);
-  return { pipeline, id: await platform.executions.start(pipeline, null), request: filed };
-}
 
 /** Gives the exit status. */
 export async function followAndReport(
@@ -46,16 +32,8 @@ export async function followAndReport(
       return follow(platform, pipeline, own, { pollMs: workspace.pollMs, onAttempt });
     }),
   );
-  const ids = new Set(started.uploads.map(({ id }) => id));
-  const uploads = (
-    await listUploads(
-      platform,
-      project,
-      started.uploads.map(({ name }) => name),
-    )
-  )
-    .filter(({ id }) => ids.has(id))
-    .reverse();
+  const ids = started.uploads.map(({ id }) => id);
+  const uploads = (await listUploads(platform, project, { ids })).reverse();
   const exports = (await Promise.all(followed.map((each) => exportsOf(workspace, each)))).flat();
   const attempts = followed.flatMap((each) => each.attempts);
   const mails = attempts.flatMap((attempt) => attempt.mails);
@@ -109,9 +87,8 @@ async function exportsOf(
   const exports: Export[] = [];
   for (const { name } of pipelineNamed(project, pipeline).tasks) {
     if (!attempts.some(({ task, files }) => task === name && files.length > 0)) continue;
-    const { value = [] } = await readExports(platform.work, pipeline, name);
-    const placed = await Promise.all(value.map((entry) => isInPlace(platform.outgoing, entry)));
-    exports.push(...value.filter((_, at) => placed[at]).slice(-1));
+    const newest = await newestInPlace(platform, pipeline, name);
+    if (newest) exports.push(newest);
   }
   return exports;
 }

@@ -34,6 +34,12 @@ export interface Finding {
   remedy: string;
 }
 
+/** A file's first bad lines, as written. `marked` are the places of the cells at fault. */
+export interface Excerpt {
+  header: string[];
+  lines: { line: number; cells: string[]; marked: number[]; findings: Finding[] }[];
+}
+
 /** Always `read = good + bad + skipped`. The header itself is not a record. */
 export interface Counts {
   read: number;

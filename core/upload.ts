@@ -22,6 +22,8 @@ export interface Details {
   list?: string;
   /** An object beside it that holds the bad lines themselves, to be corrected. */
   rejects?: string | undefined;
+  /** And one that holds the first of them as an Excerpt, to be shown. */
+  excerpt?: string;
   /** Where its rows go, if the load has no schema. */
   table?: string;
   notes?: string[];

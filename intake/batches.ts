@@ -2,6 +2,7 @@
 import type { Counts, Finding, ReadingRules } from "../core/reading.ts";
 import { ValueReader } from "./cells.ts";
 import type { Conventions } from "./conventions.ts";
+import { Excerpter } from "./excerpt.ts";
 import type { Part, TablePart } from "./formats.ts";
 import { type ObjectPart, ObjectReader, type ObjectRecord } from "./objects.ts";
 import type { FileRecord } from "./records.ts";
@@ -19,6 +20,7 @@ export interface Batch {
 
 export class BatchReader {
   readonly counts: Counts = { read: 0, good: 0, bad: 0, skipped: 0 };
+  readonly excerpt = new Excerpter();
   readonly #rules: ReadingRules;
   readonly #values: ValueReader;
   readonly #rejects: RejectsWriter;
@@ -58,7 +60,10 @@ export class BatchReader {
     const bad: FileRecord[] = [];
     for (const record of records) {
       if (record.line === layout.headerLine) continue;
-      if (this.#isBad(table.judge(record, style), record.line, batch)) bad.push(record);
+      const verdict = table.judge(record, style);
+      if (!this.#isBad(verdict, record.line, batch)) continue;
+      bad.push(record);
+      this.excerpt.addRow(record, verdict, layout, this.#rules.schema);
     }
     if (bad.length > 0) batch.rejects = await this.#rejects.table(bad, layout, style);
   }
@@ -72,6 +77,7 @@ export class BatchReader {
         for (const finding of verdict) finding.problem = `Record ${this.counts.read + 1}: ${finding.problem}`;
       }
       this.#line = record.line;
+      if (Array.isArray(verdict)) this.excerpt.addRecord(record, verdict);
       return this.#isBad(verdict, record.line, batch);
     });
     const header = this.#first && "skipped" in this.#first ? this.#first : undefined;
@@ -79,7 +85,7 @@ export class BatchReader {
   }
 
   /** Also enters the verdict in the counts, and in the batch or the notes. */
-  #isBad(verdict: Verdict, line: number, batch: Batch): boolean {
+  #isBad(verdict: Verdict, line: number, batch: Batch): verdict is Finding[] {
     this.counts.read += 1;
     if (typeof verdict === "string") {
       this.counts.skipped += 1;

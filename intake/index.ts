@@ -1,5 +1,5 @@
 // Bytes to typed rows or findings. docs/files.md says what is accepted and refused.
-import type { Counts, Finding, ReadingRules } from "../core/reading.ts";
+import type { Counts, Excerpt, Finding, ReadingRules } from "../core/reading.ts";
 import { type Batch, BatchReader } from "./batches.ts";
 import { Conventions } from "./conventions.ts";
 import { Refusal } from "./findings.ts";
@@ -18,6 +18,7 @@ export interface Reading {
   refusal?: Finding;
   /** What was assumed or left out, where the file differs from a plain comma-separated one. */
   notes: string[];
+  excerpt: Excerpt;
 }
 
 /**
@@ -46,5 +47,6 @@ export async function readUpload(
     counts: reader.counts,
     ...(refusal && { refusal }),
     notes: [...upload.notes, ...reader.notes(), ...conventions.notes()],
+    excerpt: reader.excerpt,
   };
 }

@@ -1,13 +1,8 @@
-import { Cron } from "croner";
+import { type Missed, missedBy } from "../core/deadline.ts";
 import { MISSING_FILES, readChannel } from "../core/records/channels.ts";
 import { readInbox } from "../core/records/inbox.ts";
 import { Ledger } from "../core/tables/ledger.ts";
 import type { Job } from "./job.ts";
-
-export interface Missed {
-  deadline: Date;
-  previous: Date;
-}
 
 /** The scheduler's clock and the bucket's need not agree. */
 const EARLY_MS = 30_000;
@@ -23,9 +18,7 @@ export async function missedDeadline({ work, warehouse, pipeline }: Job): Promis
   const asked = requests.findLast(({ id }) => applied.has(id));
   if (!asked) return undefined;
 
-  const schedule = new Cron(pipeline.expect, { timezone: pipeline.timezone });
-  const [deadline, previous] = schedule.previousRuns(2, new Date(Date.parse(asked.filed) + EARLY_MS));
+  const missed = await missedBy(warehouse, pipeline, new Date(Date.parse(asked.filed) + EARLY_MS));
   const { value } = await readChannel(work, pipeline.name, MISSING_FILES);
-  if (!deadline || !previous || value.sent >= deadline.getTime()) return undefined;
-  return (await ledger.hasLoadedSince(previous)) ? undefined : { deadline, previous };
+  return missed && value.sent < missed.deadline.getTime() ? missed : undefined;
 }

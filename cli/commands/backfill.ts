@@ -1,3 +1,4 @@
+import { request, type Started } from "../../core/actions/request.ts";
 import { unrecorded } from "../../core/backfill.ts";
 import { EXIT, Mistake } from "../../core/errors.ts";
 import { readInbox } from "../../core/records/inbox.ts";
@@ -5,7 +6,7 @@ import { collect } from "../../core/streams.ts";
 import { Ledger } from "../../core/tables/ledger.ts";
 import { count } from "../../core/text.ts";
 import { uploadRef } from "../../core/upload.ts";
-import { followAndReport, request, type Started } from "../report.ts";
+import { followAndReport } from "../report.ts";
 import { note, print, printJson, time } from "../terminal.ts";
 import { rowsTable } from "../views.ts";
 import { type DataOptions, inWorkspace } from "../workspace.ts";
@@ -58,7 +59,7 @@ export function backfill(
       // An interrupted backfill may have loaded everything, and still have to publish it.
       const isUnfinished = (await readInbox(work, name)).some((each) => each.backfill !== undefined);
       if (isUnfinished || uploads.some(({ pipeline }) => pipeline === name))
-        runs.push(await request(workspace, name, { backfill: prefix }));
+        runs.push(await request(workspace.platform, name, { backfill: prefix }));
     }
     return followAndReport(workspace, { runs, uploads }, options);
   });

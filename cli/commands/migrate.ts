@@ -1,10 +1,11 @@
+import { request } from "../../core/actions/request.ts";
 import { EXIT, Mistake } from "../../core/errors.ts";
 import { migrate as takeOver, planMigration } from "../../core/migrate/index.ts";
 import { pipelineNamed } from "../../core/pipeline/project.ts";
 import { backupOf } from "../../core/tables/prepare.ts";
 import { count } from "../../core/text.ts";
 import { confirm } from "../confirm.ts";
-import { followAndReport, request } from "../report.ts";
+import { followAndReport } from "../report.ts";
 import { note } from "../terminal.ts";
 import { type DataOptions, inWorkspace } from "../workspace.ts";
 
@@ -32,7 +33,11 @@ export function migrate(name: string, options: Options): Promise<number> {
     note(["The DAG must be paused, with no run going. This will:", ...steps].join("\n- "));
     await confirm("Go ahead?", options.yes);
     await takeOver(workspace.platform, pipeline, migration);
-    return followAndReport(workspace, { runs: [await request(workspace, name, {})], uploads: [] }, options);
+    return followAndReport(
+      workspace,
+      { runs: [await request(workspace.platform, name, {})], uploads: [] },
+      options,
+    );
   });
 }
 

@@ -3,11 +3,11 @@ import { textTable } from "../../core/text.ts";
 import { findUploads, only } from "../choose.ts";
 import { print, printJson, time } from "../terminal.ts";
 import { uploadLines } from "../views.ts";
-import { inWorkspace } from "../workspace.ts";
+import { type DataOptions, inWorkspace } from "../workspace.ts";
 
 export function uploads(
   words: string | undefined,
-  { json = false, limit = Infinity, cloud = false },
+  { json, limit, cloud }: DataOptions & { limit?: number },
 ): Promise<void> {
   return inWorkspace({ cloud }, async (workspace) => {
     const { platform, project } = workspace;
@@ -21,7 +21,7 @@ export function uploads(
           .join("\n\n"),
       );
     }
-    const all = (await listUploads(platform, project)).slice(0, limit);
+    const all = await listUploads(platform, project, { limit });
     if (json) return printJson(all);
     if (all.length === 0) return print(`No uploads yet. To make one: ${platform.command("drop FILE")}`);
     const rows = all.map((upload) => {

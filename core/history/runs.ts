@@ -12,6 +12,8 @@ export interface Run {
   started: string;
   ended?: string | undefined;
   argument: Argument;
+  /** How many it worked, once it has succeeded. */
+  rounds?: number | undefined;
   /** The run that had the turn, and so has this one's request. */
   handedTo?: string | undefined;
   failure?: { task?: string | undefined; message: string } | undefined;
@@ -34,7 +36,7 @@ export function toRun({ id, pipeline, state, started, ended, ...execution }: Exe
     started,
     ended,
     argument: workflowArgument.safeParse(execution.argument).data ?? {},
-    handedTo: result.safeParse(execution.result).data?.handedTo,
+    ...result.safeParse(execution.result).data,
     failure: failure.safeParse(execution.error).data,
   };
 }
@@ -45,8 +47,7 @@ export async function listRuns({ executions }: Platform, project: Project, limit
     const runs: Run[] = [];
     for await (const execution of executions.list(name)) {
       const run = toRun(execution);
-      const isIdle =
-        Object.keys(run.argument).length === 0 && result.safeParse(execution.result).data?.rounds === 0;
+      const isIdle = Object.keys(run.argument).length === 0 && run.rounds === 0;
       if (!isIdle && runs.push(run) >= limit) break;
     }
     return runs;

@@ -3,11 +3,12 @@ import type { Pipeline, Project } from "../pipeline/model.ts";
 import type { Platform } from "../ports.ts";
 import { readInbox } from "../records/inbox.ts";
 import { readUnmatched } from "../records/unmatched.ts";
-import { type Entry, latest, Ledger } from "../tables/ledger.ts";
+import type { Entry } from "../tables/ledger.ts";
 import { byAge, type UploadRef, uploadRef } from "../upload.ts";
+import { searchLedger, type UploadFilter } from "./search.ts";
 
 /** An upload that no ledger holds. */
-interface Unread extends UploadRef {
+export interface Unread extends UploadRef {
   status: "waiting" | "unmatched";
   pipeline: string | null;
   created: string;
@@ -16,36 +17,58 @@ interface Unread extends UploadRef {
 /** An upload that several pipelines take is listed once for each. */
 export type Upload = Entry | Unread;
 
-/** Newest first: all of them, or those with one of these names. */
-export async function listUploads(platform: Platform, project: Project, names?: string[]): Promise<Upload[]> {
-  const taken = (
-    await Promise.all(project.pipelines.map((pipeline) => uploadsOf(platform, pipeline, names)))
-  ).flat();
-  const wanted = names && new Set(names);
-  const ids = new Set(taken.map(({ id }) => id));
-  const unmatched = (await readUnmatched(platform.work))
-    .filter(({ id }) => !ids.has(id))
-    .map((upload): Unread => ({ ...upload, status: "unmatched", pipeline: null }));
-  return [...taken, ...unmatched].filter(({ name }) => wanted?.has(name) ?? true).sort((a, b) => byAge(b, a));
+/** Newest first. */
+export async function listUploads(
+  platform: Platform,
+  project: Project,
+  { pipeline, ...filter }: UploadFilter & { pipeline?: string | undefined } = {},
+): Promise<Upload[]> {
+  const pipelines = project.pipelines.filter(({ name }) => name === (pipeline ?? name));
+  // The inbox is read first, since a request leaves it only after it has reached the ledger.
+  const unread = (await listUnread(platform, project)).filter(
+    (upload) => upload.pipeline === (pipeline ?? upload.pipeline) && fits(upload, filter),
+  );
+  const recorded = await searchLedger(platform.warehouse, pipelines, filter);
+  const key = (upload: Upload): string => `${upload.pipeline} ${upload.id}`;
+  const uploads = new Map([...unread, ...recorded].map((upload) => [key(upload), upload]));
+  return [...uploads.values()].sort((a, b) => byAge(b, a)).slice(0, filter.limit);
 }
 
-async function uploadsOf(
-  { incoming, work, warehouse }: Platform,
-  definition: Pipeline,
-  names?: string[],
-): Promise<Upload[]> {
-  const pipeline = definition.name;
-  // The inbox is read first, since a request leaves it only after it has reached the ledger.
-  const uploads = new Map<string, Upload>();
+/** Those that wait in an inbox, and those that no pipeline takes. */
+export async function listUnread(platform: Platform, { pipelines }: Project): Promise<Unread[]> {
+  const waiting = (await Promise.all(pipelines.map((pipeline) => inInbox(platform, pipeline)))).flat();
+  const unmatched = (await readUnmatched(platform.work)).map((upload): Unread => ({
+    ...upload,
+    status: "unmatched",
+    pipeline: null,
+  }));
+  const ids = [...new Set([...waiting, ...unmatched].map(({ id }) => id))];
+  const recorded = ids.length > 0 ? await searchLedger(platform.warehouse, pipelines, { ids }) : [];
+  const taken = new Set([...waiting, ...recorded].map(({ id }) => id));
+  const read = new Set(recorded.map(({ pipeline, id }) => `${pipeline} ${id}`));
+  return [
+    ...waiting.filter(({ pipeline, id }) => !read.has(`${pipeline} ${id}`)),
+    ...unmatched.filter(({ id }) => !taken.has(id)),
+  ];
+}
+
+async function inInbox({ incoming, work }: Platform, { name: pipeline }: Pipeline): Promise<Unread[]> {
+  const uploads = new Map<string, Unread>();
   for (const { name, filed, ...request } of await readInbox(work, pipeline)) {
     const generation = name && (request.generation ?? (await incoming.stat(name))?.generation);
     if (!name || !generation) continue;
     const upload = uploadRef(incoming.name, name, generation);
     uploads.set(upload.id, { ...upload, status: "waiting", pipeline, created: filed });
   }
-  const ledger = new Ledger(warehouse, definition);
-  const entries = (await ledger.exists())
-    ? await (names ? ledger.alike(names.map((name) => ({ name }))) : ledger.all())
-    : [];
-  return [...new Map([...uploads, ...latest(entries)]).values()];
+  return [...uploads.values()];
+}
+
+function fits(upload: Unread, { names, ids, id = "", text = "", status }: UploadFilter): boolean {
+  return (
+    (names?.includes(upload.name) ?? true) &&
+    (ids?.includes(upload.id) ?? true) &&
+    upload.id.startsWith(id) &&
+    (upload.name.toLowerCase().includes(text.toLowerCase()) || upload.id.startsWith(text)) &&
+    upload.status === (status ?? upload.status)
+  );
 }

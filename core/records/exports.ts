@@ -1,7 +1,9 @@
 // Each export task keeps a list of its newest export and of those that are not yet mailed.
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import type { Change } from "../changes.ts";
 import type { Column } from "../columns.ts";
-import type { Bucket, Value } from "../ports.ts";
+import type { Bucket, Platform, Value } from "../ports.ts";
 import { type Document, readDocument } from "./documents.ts";
 
 export interface Export {
@@ -36,4 +38,24 @@ export function readExports(work: Bucket, pipeline: string, task: string): Promi
 /** The manifest is written last, so it marks an export whose files all exist. */
 export async function isInPlace(outgoing: Bucket, entry: Export): Promise<boolean> {
   return (await outgoing.stat(manifestName(entry))) !== undefined;
+}
+
+export async function newestInPlace(
+  { work, outgoing }: Platform,
+  pipeline: string,
+  task: string,
+): Promise<Export | undefined> {
+  const { value = [] } = await readExports(work, pipeline, task);
+  for (const entry of value.toReversed()) if (await isInPlace(outgoing, entry)) return entry;
+  return undefined;
+}
+
+/** A snapshot has a page of rows on each line. */
+export async function* readSnapshot(work: Bucket, name: string): AsyncGenerator<Value[][]> {
+  const input = Readable.from(work.read(name));
+  try {
+    for await (const line of createInterface({ input })) yield JSON.parse(line) as Value[][];
+  } finally {
+    input.destroy();
+  }
 }

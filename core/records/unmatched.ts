@@ -1,5 +1,6 @@
 // Uploads that no pipeline takes. They belong to no ledger, so the trigger notes them here.
 import type { Bucket } from "../ports.ts";
+import { collect } from "../streams.ts";
 import type { UploadRef } from "../upload.ts";
 import { createJson, readAllJson } from "./documents.ts";
 
@@ -13,4 +14,8 @@ export function noteUnmatched(work: Bucket, upload: Unmatched): Promise<void> {
 
 export function readUnmatched(work: Bucket): Promise<Unmatched[]> {
   return readAllJson(work, "unmatched/");
+}
+
+export async function countUnmatched(work: Bucket): Promise<number> {
+  return (await collect(work.list("unmatched/"))).length;
 }

@@ -28,7 +28,7 @@ export interface Commit {
   statements: Statement[];
 }
 
-const LEDGER = `${OWN_DATASET}.ledger`;
+export const LEDGER = `${OWN_DATASET}.ledger`;
 const APPLIED = `${OWN_DATASET}.requests`;
 
 const typed = (type: Column["type"], ...names: string[]): Column[] => names.map((name) => ({ name, type }));
@@ -90,8 +90,13 @@ export class Ledger {
 
   /** By when the file came, so that one which is slow to load does not count for the next deadline too. */
   async hasLoadedSince(time: Date): Promise<boolean> {
-    const condition = "status = 'loaded' AND created > CAST(@time AS TIMESTAMP)";
-    return (await this.#where(condition, { time: time.toISOString() })).length > 0;
+    if (!(await this.exists())) return false;
+    const rows = await select(this.#warehouse, {
+      text: `SELECT upload_id FROM ${quote(LEDGER)}
+             WHERE pipeline = @pipeline AND status = 'loaded' AND created > CAST(@time AS TIMESTAMP) LIMIT 1`,
+      params: { pipeline: this.#pipeline.name, time: time.toISOString() },
+    });
+    return rows.length > 0;
   }
 
   all(): Promise<Entry[]> {
@@ -176,7 +181,7 @@ function toRow({ id, sizeBytes, eventId, eventType, changedBy, run, counts, deta
   };
 }
 
-function fromRow(row: Row): Entry {
+export function fromRow(row: Row): Entry {
   const time = (column: string): string => new Date(String(row[column])).toISOString();
   return {
     id: String(row.upload_id),

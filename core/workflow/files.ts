@@ -1,7 +1,8 @@
 // Keeps workflows/ in step with pipelines/.
-import { randomUUID } from "node:crypto";
+
 import fs from "node:fs";
 import path from "node:path";
+import { replaceFile } from "../files.ts";
 import type { Project } from "../pipeline/model.ts";
 import { compileWorkflow } from "./compile.ts";
 import { workflowFile } from "./names.ts";
@@ -27,15 +28,8 @@ export function refreshWorkflows(project: Project): Map<string, string | undefin
   const stale = staleWorkflows(project);
   for (const [file, source] of stale) {
     const target = path.join(project.root, file);
-    if (source === undefined) {
-      fs.rmSync(target, { force: true });
-      continue;
-    }
-    // Another command may be reading it at this moment.
-    const temporary = `${target}.${randomUUID()}.tmp`;
-    fs.mkdirSync(path.dirname(target), { recursive: true });
-    fs.writeFileSync(temporary, source);
-    fs.renameSync(temporary, target);
+    if (source === undefined) fs.rmSync(target, { force: true });
+    else replaceFile(target, source);
   }
   return stale;
 }

@@ -4,10 +4,9 @@ import { csvLine, defuse } from "../../core/csv.ts";
 import { allow, Conflict } from "../../core/errors.ts";
 import { ABSENT, type Bucket } from "../../core/ports.ts";
 import { createJson } from "../../core/records/documents.ts";
-import { type Export, manifestName } from "../../core/records/exports.ts";
+import { type Export, manifestName, readSnapshot } from "../../core/records/exports.ts";
 import { retryConflicts } from "../../core/retry.ts";
 import type { Job } from "../job.ts";
-import { readSnapshot } from "./snapshot.ts";
 
 export async function place({ work, outgoing, pipeline }: Job, entry: Export): Promise<void> {
   const { edition, version, date, file, history, rows } = entry;

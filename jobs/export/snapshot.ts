@@ -1,25 +1,14 @@
 // Saves an export's rows, and finds what changed by walking the previous snapshot beside them.
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
+
 import { brief, ChangeLog, ROWS_SHOWN } from "../../core/changes.ts";
 import { type ColumnType, toBillionths } from "../../core/columns.ts";
 import type { Bucket, Value } from "../../core/ports.ts";
-import type { Export } from "../../core/records/exports.ts";
+import { type Export, readSnapshot } from "../../core/records/exports.ts";
 import { digest } from "../../core/streams.ts";
 
 import type { Source } from "./source.ts";
 
 type Comparison = Pick<Export, "rows" | "head" | "changes" | "changed">;
-
-/** A snapshot has a page of rows on each line. */
-export async function* readSnapshot(work: Bucket, name: string): AsyncGenerator<Value[][]> {
-  const input = Readable.from(work.read(name));
-  try {
-    for await (const line of createInterface({ input })) yield JSON.parse(line) as Value[][];
-  } finally {
-    input.destroy();
-  }
-}
 
 export async function takeSnapshot(
   work: Bucket,

@@ -45,7 +45,8 @@ async function stageRows(job: Job, upload: Upload, schema: InputColumn[], object
   const isJson = isInferred(load) || schema.some(isNested);
   const staged = new Sink(work, `scratch/staged/${attempt.id}/${id}.${isJson ? "jsonl" : "csv"}`);
   const folder = `rejects/${pipeline.name}/`;
-  const list = new Sink(work, `${folder}${id}-${load.fingerprint.slice(0, 6)}-findings.csv`);
+  const stem = `${folder}${id}-${load.fingerprint.slice(0, 6)}`;
+  const list = new Sink(work, `${stem}-findings.csv`);
   let rejects: Sink | undefined;
   const openRejects = (extension: string): Sink => {
     const name = rejectsName(project, pipeline, upload.name, digest(id, load.fingerprint), extension);
@@ -56,23 +57,33 @@ async function stageRows(job: Job, upload: Upload, schema: InputColumn[], object
 
   try {
     const source = sourceOf(job, upload, hash);
-    const { counts, refusal, notes } = await readUpload(source, { ...load, schema }, async (batch) => {
-      await staged.write(
-        batch.rows.map((row) => (isJson ? asJson(row, id, schema) : asCsv(row, id))).join(""),
-      );
-      if (batch.rejects) await (rejects ??= openRejects(batch.rejects.extension)).write(batch.rejects.text);
-      if (batch.findings.length === 0) return;
-      findings.push(...batch.findings.slice(0, FINDINGS_KEPT - findings.length));
-      await list.write((list.isEmpty ? FINDINGS_HEADER : "") + batch.findings.map(findingLine).join(""));
-    });
+    const { counts, refusal, notes, excerpt } = await readUpload(
+      source,
+      { ...load, schema },
+      async (batch) => {
+        await staged.write(
+          batch.rows.map((row) => (isJson ? asJson(row, id, schema) : asCsv(row, id))).join(""),
+        );
+        if (batch.rejects) await (rejects ??= openRejects(batch.rejects.extension)).write(batch.rejects.text);
+        if (batch.findings.length === 0) return;
+        findings.push(...batch.findings.slice(0, FINDINGS_KEPT - findings.length));
+        await list.write((list.isEmpty ? FINDINGS_HEADER : "") + batch.findings.map(findingLine).join(""));
+      },
+    );
     await list.close();
     // After a refusal the bad lines are only those before it, and mending them would not mend the file.
     const kept = refusal || rejects?.isEmpty ? undefined : rejects;
     await kept?.close();
+    if (!list.isEmpty) await work.write(`${stem}-excerpt.json`, JSON.stringify(excerpt));
     const details = {
       refusal,
       notes,
-      ...(!list.isEmpty && { findings, list: list.name, rejects: kept?.name }),
+      ...(!list.isEmpty && {
+        findings,
+        list: list.name,
+        rejects: kept?.name,
+        excerpt: `${stem}-excerpt.json`,
+      }),
     };
     if (refusal || counts.bad > load.max_bad_rows) return { counts, details };
     await staged.close();

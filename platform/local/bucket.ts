@@ -6,9 +6,9 @@ import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { Conflict, Mistake, NotFound } from "../../core/errors.ts";
+import { unlessMissing } from "../../core/files.ts";
 import { ABSENT, type Body, type Bucket, type StoredObject, type WriteOptions } from "../../core/ports.ts";
 import { collect } from "../../core/streams.ts";
-import { unlessMissing } from "./files.ts";
 import { Generations } from "./generations.ts";
 import { withLock } from "./locks.ts";
 

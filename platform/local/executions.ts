@@ -4,10 +4,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/errors.ts";
+import { replaceFile, unlessMissing } from "../../core/files.ts";
 import type { Execution, Executions } from "../../core/ports.ts";
 import { workflowFile, workflowName } from "../../core/workflow/names.ts";
 import { connectors, LOCATION, PROJECT, type Services } from "./connectors.ts";
-import { readJsonFile, replaceFile, unlessMissing } from "./files.ts";
+import { readJsonFile } from "./files.ts";
 import { isAlive, whileAlive } from "./locks.ts";
 import { deploy, type Workflow } from "./workflows/deploy.ts";
 import { Raised, type Value } from "./workflows/values.ts";
@@ -20,6 +21,8 @@ export class LocalExecutions implements Executions {
   readonly #state: string;
   readonly #services: Services;
   readonly #deployed = new Map<string, Workflow>();
+  /** Those that have ended never change, so a process that lists again and again reads each once. */
+  readonly #ended = new Map<string, Execution>();
   readonly #running = new Set<Promise<void>>();
 
   constructor(root: string, state: string, services: Omit<Services, "executions">) {
@@ -66,8 +69,13 @@ export class LocalExecutions implements Executions {
 
   async *list(pipeline: string): AsyncIterable<Execution> {
     const files = unlessMissing(() => fs.readdirSync(path.join(this.#state, "executions", pipeline))) ?? [];
-    const all = await Promise.all(files.map((file) => this.get(pipeline, path.basename(file, ".json"))));
-    yield* all.filter((each) => each !== undefined).sort((a, b) => b.started.localeCompare(a.started));
+    const all: Execution[] = [];
+    for (const file of files) {
+      const execution = this.#ended.get(file) ?? (await this.get(pipeline, path.basename(file, ".json")));
+      if (execution?.ended) this.#ended.set(file, execution);
+      if (execution) all.push(execution);
+    }
+    yield* all.sort((a, b) => Number(a.started < b.started) - Number(a.started > b.started));
   }
 
   asJob<T>(work: (jobId: string) => Promise<T>): Promise<T> {

@@ -1,27 +1,10 @@
-import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 
-export function unlessMissing<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes((error as NodeJS.ErrnoException).code ?? ""))
-      return undefined;
-    throw error;
-  }
-}
+import { unlessMissing } from "../../core/files.ts";
 
 export function readJsonFile<T>(file: string): T | undefined {
   return unlessMissing(() => JSON.parse(fs.readFileSync(file, "utf8")) as T);
-}
-
-/** A reader sees the old content or the new, never a part. */
-export function replaceFile(file: string, content: string | Uint8Array): void {
-  const temporary = path.join(path.dirname(file), `.${randomUUID()}.tmp`);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(temporary, content);
-  fs.renameSync(temporary, file);
 }
 
 export function startsWithBytes(whole: string, start: string): boolean {

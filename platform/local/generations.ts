@@ -1,9 +1,10 @@
 // What a folder cannot hold: each object's generations and metadata, and the bytes of old generations.
 import fs from "node:fs";
 import path from "node:path";
+import { replaceFile, unlessMissing } from "../../core/files.ts";
 import { GREW_FROM, type StoredObject } from "../../core/ports.ts";
 import { digest } from "../../core/streams.ts";
-import { readJsonFile, replaceFile, startsWithBytes, unlessMissing } from "./files.ts";
+import { readJsonFile, startsWithBytes } from "./files.ts";
 
 /** The live generation is the one whose `identity` the plain file has, so one rename makes a write happen. */
 interface Generation extends StoredObject {
@@ -12,7 +13,7 @@ interface Generation extends StoredObject {
   pending?: boolean;
 }
 
-const SETTLE_MS = 2000;
+export const SETTLE_MS = 2000;
 
 /** Call its methods under the bucket's lock. */
 export class Generations {
@@ -43,10 +44,14 @@ export class Generations {
       );
       return bare(touched);
     }
+    // If the last one was corrected, the file may still start with a shorter one that has loaded.
     const last = all.at(-1);
-    const grew = last && this.#keepsBytes && startsWithBytes(file, this.bytesOf(last));
-    const shorter = [last?.metadata[GREW_FROM], last?.generation].filter(Boolean).join(",");
-    return this.add(name, file, file, grew ? { [GREW_FROM]: shorter } : {});
+    const chain = [...(last?.metadata[GREW_FROM]?.split(",") ?? []), last?.generation];
+    const shorter = all
+      .filter((each) => this.#keepsBytes && chain.includes(each.generation))
+      .filter((each) => startsWithBytes(file, this.bytesOf(each)))
+      .map(({ generation }) => generation);
+    return this.add(name, file, file, shorter.length > 0 ? { [GREW_FROM]: shorter.join(",") } : {});
   }
 
   /** How long a file that is being put there by hand has still to stay unchanged, before it counts. */
@@ -123,7 +128,7 @@ export class Generations {
   }
 }
 
-function identityOf(file: string): string | undefined {
+export function identityOf(file: string): string | undefined {
   const stats = unlessMissing(() => fs.statSync(file, { bigint: true, throwIfNoEntry: false }));
   return stats?.isFile() ? `${stats.size}:${stats.mtimeNs}` : undefined;
 }

@@ -1,11 +1,12 @@
 // The local platform: everything under .dropline/, and nothing beyond loopback unless asked.
 import fs from "node:fs";
 import path from "node:path";
+import { replaceFile } from "../../core/files.ts";
 import type { Project } from "../../core/pipeline/model.ts";
 import type { Platform } from "../../core/ports.ts";
 import { FolderBucket } from "./bucket.ts";
 import { LocalExecutions } from "./executions.ts";
-import { removeOlder, replaceFile } from "./files.ts";
+import { removeOlder } from "./files.ts";
 import type { Mailbox } from "./mailbox.ts";
 import { DuckWarehouse } from "./warehouse.ts";
 
@@ -16,6 +17,7 @@ export type RunJob = (
 ) => Promise<number>;
 
 const STATE = ".dropline";
+export const MAIL_FOLDER = `${STATE}/mail`;
 const SCRATCH_DAYS = 8;
 
 export function openLocal(project: Project, runJob: RunJob, env = process.env): Platform {
@@ -32,7 +34,7 @@ export function openLocal(project: Project, runJob: RunJob, env = process.env): 
   });
   let mailbox: Promise<Mailbox> | undefined;
   const mailboxUrl = async (): Promise<string> => {
-    mailbox ??= import("./mailbox.ts").then(({ openMailbox }) => openMailbox(project.root, `${STATE}/mail`));
+    mailbox ??= import("./mailbox.ts").then(({ openMailbox }) => openMailbox(project.root, MAIL_FOLDER));
     return (await mailbox).url;
   };
 

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock, waitForLockSync } from "fs-native-extensions";
-import { unlessMissing } from "./files.ts";
+import { unlessMissing } from "../../core/files.ts";
 
 function openLock(file: string): number {
   fs.mkdirSync(path.dirname(file), { recursive: true });

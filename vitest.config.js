@@ -10,10 +10,14 @@ export default defineConfig({
     // Much of the time goes in waiting, for backoff, mail and other processes.
     maxWorkers: 3,
     projects: [
-      project("parts", { include: ["test/!(cloud|processes|simulation)/**/*.test.js"], isolate: false }),
+      project("parts", {
+        include: ["test/!(browser|cloud|processes|simulation)/**/*.test.js"],
+        isolate: false,
+      }),
       // It replaces modules and the clock, so it shares no worker.
       project("simulation", { include: ["test/simulation/*.test.js"] }),
       project("processes", { include: ["test/processes/*.test.js"] }),
+      project("browser", { include: ["test/browser/*.test.js"] }),
     ],
   },
 });

@@ -2,6 +2,7 @@
 // The commands and their help. Each one's code is imported when it is run, which keeps start-up short.
 import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { EXIT, messageOf, Mistake } from "../core/errors.ts";
+import type { ServeOptions } from "./commands/console.ts";
 import { indented, note } from "./terminal.ts";
 
 type Options = Record<string, never>;
@@ -33,6 +34,21 @@ function limit(text: string): number {
   return Number(text);
 }
 
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError("Give a number up to 65535.");
+  return Number(text);
+}
+
+function serverCommand(usage: string, description: string, example: string): Command {
+  return command(usage, description, example).option(
+    "--port <n>",
+    "on loopback; 0 takes a free one",
+    port,
+    4680,
+  );
+}
+
 command(
   "init",
   "write the sales pipeline and a sample file into this folder, overwriting nothing",
@@ -56,6 +72,14 @@ dataCommand(
 ).action(async (files: string[], options: Options) => {
   process.exitCode = await (await import("./commands/drop.ts")).drop(files, options);
 });
+
+serverCommand("dev", "watch the incoming folder, run what lands there, and serve the console", "dev").action(
+  async (options: ServeOptions) => (await import("./commands/dev.ts")).dev(options),
+);
+
+serverCommand("console", "serve the console alone", "console --cloud")
+  .option("--cloud", CLOUD)
+  .action(async (options: ServeOptions) => (await import("./commands/console.ts")).serve(options));
 
 dataCommand("runs [run]", "list the runs, newest first, or show one in full", "runs 0b5c1d2e")
   .option("--limit <n>", "list only the newest", limit)

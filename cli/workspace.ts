@@ -1,19 +1,28 @@
 // The one place in the CLI that knows which platform it is on.
+import path from "node:path";
 import { requireBucketFormat } from "../core/format.ts";
 import type { Project } from "../core/pipeline/model.ts";
 import { readProject } from "../core/pipeline/project.ts";
+import { reloader } from "../core/pipeline/reload.ts";
 import type { Platform, Warehouse } from "../core/ports.ts";
 import { findVersionRow } from "../core/tables/version.ts";
 import { refreshWorkflows } from "../core/workflow/files.ts";
 import { runJob } from "../jobs/entry.ts";
+import type { FolderWatcher } from "../platform/local/watch.ts";
 import { note } from "./terminal.ts";
 
 export interface Workspace {
   project: Project;
   platform: Platform;
+  /** Which data this is, in a few words. */
+  label: string;
   pollMs: number;
   /** How long the trigger may take to hear of a new object. A folder sends no events, so locally it never does. */
   eventWaitMs: number;
+  /** Where mail is saved, if it is not sent. */
+  mailFolder?: string;
+  /** Takes in any change to the project's files. Throws a Mistake while one is wrong. */
+  reload(): void;
 }
 
 /** The options of every command that reads or changes data. */
@@ -40,26 +49,45 @@ export async function inWorkspace<T>(
 }
 
 async function onLaptop(project: Project): Promise<Workspace> {
-  const { openLocal } = await import("../platform/local/index.ts");
-  for (const file of refreshWorkflows(project).keys()) note(`Brought ${file} up to date.`);
-  return { project, platform: openLocal(project, runJob), pollMs: 20, eventWaitMs: 0 };
+  const { MAIL_FOLDER, openLocal } = await import("../platform/local/index.ts");
+  const compile = (): void => {
+    for (const file of refreshWorkflows(project).keys()) note(`Brought ${file} up to date.`);
+  };
+
+  compile();
+  return {
+    project,
+    platform: openLocal(project, runJob),
+    label: `Local: ${path.basename(project.root)}`,
+    pollMs: 20,
+    eventWaitMs: 0,
+    mailFolder: path.join(project.root, MAIL_FOLDER),
+    reload: reloader(project, compile),
+  };
 }
 
 async function onGoogle(project: Project): Promise<Workspace> {
   const { deployedEnv } = await import("../platform/google/deployment.ts");
   const { openGoogle } = await import("../platform/google/index.ts");
-  // A new Eventarc trigger can take two minutes to start matching.
+
   return {
     project,
     platform: openGoogle(await deployedEnv(process.env)),
+    label: `Google Cloud: ${process.env.GOOGLE_CLOUD_PROJECT}`,
     pollMs: 1000,
+    // A new Eventarc trigger can take two minutes to start matching.
     eventWaitMs: 150_000,
+    reload: reloader(project),
   };
 }
 
 export async function withScratchWarehouse<T>(work: (warehouse: Warehouse) => Promise<T>): Promise<T> {
   const warehouse = new (await import("../platform/local/warehouse.ts")).DuckWarehouse();
   return work(warehouse).finally(() => warehouse.close());
+}
+
+export async function watchIncoming({ platform }: Workspace): Promise<FolderWatcher> {
+  return new (await import("../platform/local/watch.ts")).FolderWatcher(platform.incoming.uri(""));
 }
 
 export const openDoctor = (): Promise<typeof import("../platform/google/doctor.ts")> =>

@@ -1,0 +1,33 @@
+import { once } from "node:events";
+import { openConsole } from "../../console/server/index.ts";
+import { runsFor } from "../events.ts";
+import { note, print } from "../terminal.ts";
+import { inWorkspace, type Workspace } from "../workspace.ts";
+
+export interface ServeOptions {
+  port: number;
+  cloud?: boolean;
+}
+
+/** Serves the console until Ctrl-C, with `meanwhile` going on beside it. */
+export function serve(
+  options: ServeOptions,
+  meanwhile = (_: Workspace, stop: AbortSignal): Promise<unknown> => once(stop, "abort"),
+): Promise<void> {
+  return inWorkspace(options, async (workspace) => {
+    const server = await openConsole(
+      { ...workspace, announce: (objects) => runsFor(workspace, objects) },
+      options.port,
+    );
+    const stopping = new AbortController();
+    const stop = (): void => {
+      // With no listener left, a second signal ends the process at once.
+      process.off("SIGINT", stop).off("SIGTERM", stop);
+      note("Stopping, once the runs that were started here have ended.");
+      stopping.abort();
+    };
+    process.on("SIGINT", stop).on("SIGTERM", stop);
+    print(`The console is at ${server.url}`);
+    await meanwhile(workspace, stopping.signal).finally(() => server.close());
+  });
+}

@@ -1,0 +1,65 @@
+// Does on a laptop what Eventarc and Cloud Scheduler do for a deployment, and serves the console.
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../core/errors.ts";
+import { listUploads } from "../../core/history/uploads.ts";
+import { isIgnored } from "../../core/pipeline/match.ts";
+import type { StoredObject } from "../../core/ports.ts";
+import { mapFew } from "../../core/streams.ts";
+import { uploadRef } from "../../core/upload.ts";
+import { runsFor } from "../events.ts";
+import { followAndReport } from "../report.ts";
+import { scheduler } from "../scheduler.ts";
+import { indented, note, place, print } from "../terminal.ts";
+import { watchIncoming, type Workspace } from "../workspace.ts";
+import { serve, type ServeOptions } from "./console.ts";
+
+const LOOK_MS = 250;
+
+export function dev(options: ServeOptions): Promise<void> {
+  return serve(options, async (workspace, stop) => {
+    const { platform, project } = workspace;
+    const watcher = await watchIncoming(workspace);
+    const startDue = scheduler(platform, project);
+    const arrived = new Set<string>();
+    let reports: Promise<unknown> = Promise.resolve();
+    let trouble = "";
+    const complain = (error: unknown): void => {
+      if (trouble !== messageOf(error)) note(indented((trouble = messageOf(error)), 0));
+    };
+
+    print(`Watching ${place(platform.incoming.uri(""))}/ for files. Ctrl-C stops.`);
+    while (!stop.aborted) {
+      let lookMs = -performance.now();
+      try {
+        for (const name of watcher.look()) if (!isIgnored(name)) arrived.add(name);
+        lookMs += performance.now();
+        // While a pipeline's file has a mistake, what arrives waits for it to be mended.
+        workspace.reload();
+        const objects = await unheard(workspace, [...arrived]);
+        if (objects.length > 0) {
+          const started = await runsFor(workspace, objects);
+          reports = reports.then(() => followAndReport(workspace, started, {})).catch(complain);
+        }
+        arrived.clear();
+        await startDue();
+        trouble = "";
+      } catch (error) {
+        complain(error);
+      }
+      // A full folder is looked at less often, so that watching takes a twentieth of the time at most.
+      await sleep(Math.max(LOOK_MS, lookMs * 20), undefined, { signal: stop }).catch(() => {});
+    }
+    await reports;
+  });
+}
+
+/** Leaves out the files that `drop`, the console or an earlier `dev` has announced. */
+async function unheard({ platform, project }: Workspace, names: string[]): Promise<StoredObject[]> {
+  if (names.length === 0) return [];
+  const { incoming } = platform;
+  const objects = (await mapFew(names, (name) => incoming.stat(name))).filter((each) => each !== undefined);
+  const idOf = ({ name, generation }: StoredObject): string => uploadRef(incoming.name, name, generation).id;
+  const known = await listUploads(platform, project, { ids: objects.map(idOf) });
+  const ids = new Set(known.map(({ id }) => id));
+  return objects.filter((object) => !ids.has(idOf(object)));
+}

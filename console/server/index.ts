@@ -1,0 +1,48 @@
+// The console's server: the built pages, and the API behind them, on loopback.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import path from "node:path";
+import { getRequestListener } from "@hono/node-server";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { Hono } from "hono";
+import { ZodError, z } from "zod";
+import { messageOf, Mistake, NotFound } from "../../core/errors.ts";
+import { PACKAGE_ROOT } from "../../core/package.ts";
+import { api } from "./api.ts";
+import { guard } from "./guard.ts";
+import type { Site } from "./site.ts";
+
+const PAGES = path.join(PACKAGE_ROOT, "dist/console/web");
+
+export async function openConsole(
+  site: Site,
+  port: number,
+): Promise<{ url: string; close(): Promise<void> }> {
+  const app = new Hono()
+    .use(guard)
+    .route("/api", api(site))
+    .get("/assets/*", serveStatic({ root: PAGES }))
+    .all("/:part{(?:api|assets)/.*}", (c) => c.json({ error: "There is nothing at this address." }, 404))
+    .get("*", serveStatic({ root: PAGES, path: "index.html" }))
+    .onError((error, c) => {
+      if (error instanceof ZodError) return c.json({ error: z.prettifyError(error) }, 400);
+      const status = error instanceof NotFound ? 404 : error instanceof Mistake ? 400 : 500;
+      return c.json({ error: messageOf(error) }, status);
+    });
+
+  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  // A large file takes longer to reach a deployment than Node's limit for a request.
+  const server = createServer({ requestTimeout: 0 }, (request, response) => void listener(request, response));
+  await once(server.listen(port, "127.0.0.1"), "listening").catch((cause: NodeJS.ErrnoException) => {
+    const why = cause.code === "EADDRINUSE" ? "is in use" : `cannot be opened (${cause.code})`;
+    throw new Mistake(`Port ${port} ${why}. Choose another with --port.`, { cause });
+  });
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, "close");
+    },
+  };
+}

@@ -1,0 +1,122 @@
+// One pipeline on the first page: its grid of runs by tasks, and what needs someone.
+import { type Missed, missedBy } from "../../core/deadline.ts";
+
+import { attemptsOf, type Run, toRun } from "../../core/history/runs.ts";
+import { entriesOfRuns, uncorrected } from "../../core/history/search.ts";
+import { type TaskState, taskStates } from "../../core/history/tasks.ts";
+import { listUnread, type Upload } from "../../core/history/uploads.ts";
+import type { Pipeline, Project } from "../../core/pipeline/model.ts";
+import type { Platform } from "../../core/ports.ts";
+import { mapFew } from "../../core/streams.ts";
+
+export type Named = Pick<Upload, "id" | "name" | "status">;
+
+export interface GridRow extends Run {
+  tasks: TaskState[];
+  /** A few of the uploads that it worked on, and the number of all. */
+  uploads: Named[];
+  uploadCount: number;
+}
+
+export interface Few {
+  first: Named[];
+  count: number;
+}
+
+export interface OverviewPage {
+  match: string[];
+  tasks: string[];
+  runs: GridRow[];
+  waiting: Few;
+  /** In the last week, with no later file of the same name. */
+  rejected: Few;
+  /** These belong to no pipeline, so each has the same. */
+  unmatched: Few;
+  expect?: string | undefined;
+  late?: Record<keyof Missed, string> | undefined;
+}
+
+const WEEK_MS = 7 * 24 * 3600 * 1000;
+const NAMED = 3;
+
+export class Overview {
+  readonly #platform: Platform;
+  /** Each grid as it last stood with nothing running, and the newest execution at that time. */
+  readonly #settled = new Map<string, { asked: string; newest?: string; rows: GridRow[] }>();
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+  }
+
+  async of(project: Project, pipeline: Pipeline, limit: number): Promise<OverviewPage> {
+    const { warehouse } = this.#platform;
+    const since = new Date(Date.now() - WEEK_MS);
+    const [runs, unread, rejected, late] = await Promise.all([
+      this.#rows(pipeline, limit),
+      listUnread(this.#platform, project),
+      uncorrected(warehouse, pipeline, since),
+      missedBy(warehouse, pipeline, new Date()),
+    ]);
+    return {
+      match: pipeline.match,
+      tasks: pipeline.tasks.map(({ name }) => name),
+      runs,
+      waiting: few(unread.filter((upload) => upload.pipeline === pipeline.name)),
+      rejected: few(rejected),
+      unmatched: few(unread.filter((upload) => !upload.pipeline && new Date(upload.created) > since)),
+      expect: pipeline.expect,
+      late: late && { deadline: late.deadline.toISOString(), previous: late.previous.toISOString() },
+    };
+  }
+
+  /** Most executions are sweeps, or hand their request on. On a deployment they are slow to page through twice. */
+  async #rows(pipeline: Pipeline, limit: number): Promise<GridRow[]> {
+    const asked = [limit, ...pipeline.tasks.map(({ name }) => name)].join();
+    const settled = this.#settled.get(pipeline.name);
+    const worked: Run[] = [];
+    let older: GridRow[] = [];
+    let newest: string | undefined;
+    for await (const execution of this.#platform.executions.list(pipeline.name)) {
+      const run = toRun(execution);
+      newest ??= run.id;
+      if (settled?.asked === asked && settled.newest === run.id) {
+        older = settled.rows;
+        break;
+      }
+      if (run.rounds !== 0 && worked.push(run) === limit) break;
+    }
+    const rows = [...(await this.#describe(pipeline, worked)), ...older].slice(0, limit);
+    if (worked.every(({ status }) => status !== "running"))
+      this.#settled.set(pipeline.name, { asked, newest, rows });
+    return rows;
+  }
+
+  async #describe(pipeline: Pipeline, runs: Run[]): Promise<GridRow[]> {
+    if (runs.length === 0) return [];
+    const attempts = await mapFew(runs, (run) => attemptsOf(this.#platform, run));
+    const ids = runs.map(({ id }) => id);
+    const entries = await entriesOfRuns(this.#platform.warehouse, pipeline, ids, NAMED);
+    return runs.map((run, at) => {
+      const own = attempts[at] ?? [];
+      const uploads = entries.filter((entry) => entry.run === run.id);
+      const counted = own
+        .filter(({ task }) => task === pipeline.load.name)
+        .flatMap(({ counts: { rows: _, ...byStatus } }) => Object.values(byStatus));
+      return {
+        ...run,
+        tasks: taskStates(pipeline, run, own),
+        uploads: uploads.map(named),
+        uploadCount: Math.max(
+          uploads.length,
+          counted.reduce((all, amount) => all + amount, 0),
+        ),
+      };
+    });
+  }
+}
+
+const named = ({ id, name, status }: Upload): Named => ({ id, name, status });
+
+function few(uploads: Upload[]): Few {
+  return { first: uploads.slice(0, NAMED).map(named), count: uploads.length };
+}

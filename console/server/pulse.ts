@@ -1,0 +1,62 @@
+// The one thing that an open page polls. It asks the warehouse nothing, so an idle page costs no query.
+import { messageOf } from "../../core/errors.ts";
+import type { Pipeline } from "../../core/pipeline/model.ts";
+import type { Platform } from "../../core/ports.ts";
+import { readAttempts } from "../../core/records/attempts.ts";
+import { readJson } from "../../core/records/documents.ts";
+import { turnName } from "../../core/records/inbox.ts";
+import { countUnmatched } from "../../core/records/unmatched.ts";
+import { collect, digest } from "../../core/streams.ts";
+import type { Site } from "./site.ts";
+
+export interface Pulse {
+  /** Changes whenever a page might. */
+  mark: string;
+  isBusy: boolean;
+  waitMs: number;
+  label: string;
+  hasMail: boolean;
+  /** A mistake in the project's files. */
+  problem?: string | undefined;
+  pipelines: { name: string; exports: string[] }[];
+}
+
+const NEWEST = 10;
+
+export async function pulse(site: Site): Promise<Pulse> {
+  const { platform, project, label, pollMs, mailFolder } = site;
+  let problem: string | undefined;
+  try {
+    site.reload();
+  } catch (error) {
+    problem = messageOf(error);
+  }
+  const signs = await Promise.all(project.pipelines.map((pipeline) => signsOf(platform, pipeline)));
+  const isBusy = signs.some(({ states }) => states.includes("running"));
+  return {
+    mark: digest(signs, project.pipelines, await countUnmatched(platform.work)),
+    isBusy,
+    waitMs: Math.max(250, pollMs) * (isBusy ? 1 : 4),
+    label,
+    hasMail: mailFolder !== undefined,
+    problem,
+    pipelines: project.pipelines.map(({ name, tasks }) => ({
+      name,
+      exports: tasks.flatMap((task) => (task.uses === "export" ? task.name : [])),
+    })),
+  };
+}
+
+/** Rows, exports and mails change only in runs. After a burst, the one that works is far from the newest. */
+async function signsOf({ executions, work }: Platform, { name }: Pipeline): Promise<{ states: unknown[] }> {
+  const newest = await collect(executions.list(name), NEWEST);
+  const turn = await readJson<{ run: string }>(work, turnName(name));
+  const holder = turn && (await executions.get(name, turn.run));
+  const attempts = holder ? await readAttempts(work, name, holder.id) : [];
+  return {
+    states: [
+      ...[...newest, holder].flatMap((execution) => [execution?.id, execution?.state]),
+      ...attempts.map(({ status, summary }) => [status, summary]),
+    ],
+  };
+}

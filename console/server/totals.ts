@@ -1,0 +1,88 @@
+// An export task's newest export, read from its snapshot: the very rows that the file has.
+import { isNumeric } from "../../core/describe.ts";
+import { NotFound } from "../../core/errors.ts";
+import { directAggregates } from "../../core/inquiry/rewrite.ts";
+import { pipelineNamed } from "../../core/pipeline/project.ts";
+import type { Value } from "../../core/ports.ts";
+import { type Export, newestInPlace, readSnapshot } from "../../core/records/exports.ts";
+import type { Download } from "./download.ts";
+import type { Site } from "./site.ts";
+
+type Place = Record<"pipeline" | "task", string>;
+
+export interface TotalsPage extends Pick<
+  Export,
+  "edition" | "version" | "file" | "columns" | "key" | "rows"
+> {
+  /** One page of the rows that fit the search, and the number of all that do. */
+  page: Value[][];
+  pageSize: number;
+  found: number;
+  /** For each column of amounts, the largest of those rows. */
+  largest: { column: string; rows: Value[][] }[];
+  canExplain: boolean;
+}
+
+const PAGE_SIZE = 50;
+const LARGEST = 10;
+
+function newest({ platform, project }: Site, { pipeline, task }: Place): Promise<Export | undefined> {
+  if (!pipelineNamed(project, pipeline).tasks.some(({ name, uses }) => name === task && uses === "export"))
+    throw new NotFound(`${pipeline} has no export "${task}".`);
+  return newestInPlace(platform, pipeline, task);
+}
+
+export async function exportFile(site: Site, place: Place): Promise<Download> {
+  const entry = await newest(site, place);
+  if (!entry) throw new NotFound("Nothing has been exported yet.");
+  return { bucket: site.platform.outgoing, name: entry.history, saveAs: entry.file };
+}
+
+export async function totalsPage(
+  site: Site,
+  place: Place,
+  { text = "", offset }: { text?: string | undefined; offset: number },
+): Promise<TotalsPage | null> {
+  const entry = await newest(site, place);
+  if (!entry) return null;
+  const { edition, version, file, columns, key, rows } = entry;
+  const wanted = text.trim().normalize().toLowerCase();
+  const page: Value[][] = [];
+  const largest = columns.flatMap((column, at) =>
+    isNumeric(column) && !key.includes(column.name) ? { column: column.name, at, rows: [] as Value[][] } : [],
+  );
+  let found = 0;
+  for await (const some of readSnapshot(site.platform.work, entry.snapshot)) {
+    for (const row of some) {
+      if (wanted && !row.join(" ").toLowerCase().includes(wanted)) continue;
+      if (found++ >= offset && page.length < PAGE_SIZE) page.push(row);
+      for (const each of largest) keepIfLarge(each.rows, row, each.at);
+    }
+  }
+  const pipeline = pipelineNamed(site.project, place.pipeline);
+  const task = pipeline.tasks.find(({ name }) => name === place.task);
+  const canExplain =
+    key.length > 0 &&
+    directAggregates(pipeline).some(({ table }) => task?.uses === "export" && table === task.table);
+  return {
+    edition,
+    version,
+    file,
+    columns,
+    key,
+    rows,
+    page,
+    pageSize: PAGE_SIZE,
+    found,
+    largest,
+    canExplain,
+  };
+}
+
+/** A float only ranks the rows. What is shown is their exact text. */
+function keepIfLarge(kept: Value[][], row: Value[], at: number): void {
+  const last = kept[LARGEST - 1];
+  if (row[at] === null || (last && Number(row[at]) <= Number(last[at]))) return;
+  kept.push(row);
+  kept.sort((a, b) => Number(b[at]) - Number(a[at])).splice(LARGEST);
+}

@@ -1,0 +1,117 @@
+// One upload's page, its files, and its corrections.
+import path from "node:path";
+import { TextDecoder } from "@exodus/bytes/encoding.js";
+import { consider, correctionOf, type Effect, startCorrection } from "../../core/actions/correct.ts";
+import type { Started } from "../../core/actions/request.ts";
+import { nextStep } from "../../core/advice.ts";
+import { describeOutcome } from "../../core/describe.ts";
+import { allow, Mistake, NotFound } from "../../core/errors.ts";
+import { listUploads, type Upload } from "../../core/history/uploads.ts";
+import { pipelineNamed } from "../../core/pipeline/project.ts";
+import type { Excerpt } from "../../core/reading.ts";
+import { readJson } from "../../core/records/documents.ts";
+import type { Correction } from "../../core/records/inbox.ts";
+import type { Entry } from "../../core/tables/ledger.ts";
+import { needsAlert } from "../../core/upload.ts";
+import type { Download } from "./download.ts";
+import type { Site } from "./site.ts";
+
+/** What one pipeline made of the upload. */
+export interface Reading extends Entry {
+  summary: string;
+  nextStep?: string | undefined;
+  excerpt?: Excerpt | undefined;
+}
+
+export interface UploadPage {
+  upload: Upload;
+  readings: Reading[];
+  /** The pipelines that have yet to read it. */
+  waitingIn: string[];
+  /** Its first lines, unless it is a workbook or an archive. */
+  start?: string[] | undefined;
+}
+
+const START = { bytes: 16_384, lines: 20 };
+
+/** Once for each of its pipelines. */
+export async function findUpload({ platform, project }: Site, id: string): Promise<[Upload, ...Upload[]]> {
+  const [first, ...others] = await listUploads(platform, project, { ids: [id] });
+  if (!first) throw new NotFound(`There is no upload "${id}".`);
+  return [first, ...others];
+}
+
+export async function uploadPage(site: Site, id: string): Promise<UploadPage> {
+  const { platform, project } = site;
+  const listed = await findUpload(site, id);
+  const readings = listed
+    .filter((upload) => "details" in upload)
+    .map(async (entry): Promise<Reading> => {
+      const { excerpt } = entry.details;
+      const pipeline = pipelineNamed(project, entry.pipeline);
+      return {
+        ...entry,
+        summary: describeOutcome(entry),
+        nextStep: needsAlert(entry) ? nextStep(entry, { project, platform, pipeline }) : undefined,
+        excerpt: excerpt === undefined ? undefined : await readJson<Excerpt>(platform.work, excerpt),
+      };
+    });
+  return {
+    upload: listed[0],
+    readings: await Promise.all(readings),
+    waitingIn: listed.flatMap(({ status, pipeline }) => (status === "waiting" && pipeline) || []),
+    start: await firstLines(site, listed[0]).catch(allow(NotFound)),
+  };
+}
+
+async function firstLines({ platform, project }: Site, upload: Upload): Promise<string[] | undefined> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of platform.incoming.read(upload.name, upload.generation)) {
+    chunks.push(chunk);
+    if ((size += chunk.length) >= START.bytes) break;
+  }
+  const encoding = upload.pipeline ? pipelineNamed(project, upload.pipeline).load.encoding : undefined;
+  const text = new TextDecoder(encoding).decode(Buffer.concat(chunks).subarray(0, START.bytes), {
+    stream: true,
+  });
+  return text.includes("\0") ? undefined : text.trimEnd().split(/\r\n?|\n/, START.lines);
+}
+
+export async function uploadFile(
+  site: Site,
+  id: string,
+  file: "original" | "rejects" | "list",
+  pipeline?: string,
+): Promise<Download> {
+  const { incoming, work } = site.platform;
+  const listed = await findUpload(site, id);
+  const upload = listed.find((each) => each.pipeline === pipeline) ?? listed[0];
+  if (file === "original") return { bucket: incoming, name: upload.name, generation: upload.generation };
+  const name = "details" in upload && upload.details[file];
+  if (!name) throw new NotFound(`${upload.name} has no such file.`);
+  const stem = path.posix.parse(upload.name).name;
+  return { bucket: work, name, saveAs: file === "list" ? `${stem}.findings.csv` : name };
+}
+
+export async function effectsOf(site: Site, id: string, action: Correction["action"]): Promise<Effect[]> {
+  const listed = await findUpload(site, id);
+  const correction = correctionOf(action, listed, {});
+  return Promise.all(listed.map((upload) => consider(site.platform, site.project, upload, correction)));
+}
+
+export async function correct(
+  site: Site,
+  id: string,
+  { action, reason }: Pick<Correction, "action" | "reason">,
+): Promise<Started["runs"]> {
+  const { platform, project } = site;
+  const listed = await findUpload(site, id);
+  const correction = correctionOf(action, listed, { reason: reason?.trim() || undefined });
+  const effects = await Promise.all(
+    listed.map((upload) => consider(platform, project, upload, correction, { withTotals: false })),
+  );
+  const runs = await startCorrection(platform, correction, effects);
+  if (runs.length === 0) throw new Mistake(effects.flatMap(({ remarks }) => remarks).join(" "));
+  return runs;
+}

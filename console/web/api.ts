@@ -1,0 +1,90 @@
+// Calls to the server, and what keeps their answers fresh.
+import {
+  keepPreviousData,
+  QueryClient,
+  useMutation,
+  type UseMutationResult,
+  useQuery,
+  type UseQueryResult,
+} from "@tanstack/react-query";
+import { useLocation } from "wouter";
+import type { Started } from "../../core/actions/request.ts";
+import type { Pulse } from "../server/pulse.ts";
+
+type Params = Record<string, string | number | undefined>;
+
+// An answer is good until the pulse says otherwise. The server is there even when the network is not.
+export const client = new QueryClient({
+  defaultOptions: {
+    queries: { retry: false, staleTime: Infinity, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
+});
+
+export function withParams(path: string, params: Params = {}): string {
+  const given = Object.entries(params).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+export async function call<T>(path: string, init?: RequestInit): Promise<T> {
+  const response = await fetch(`/api${path}`, init).catch(() => {
+    throw new Error("The console's server does not answer. Is it still running?");
+  });
+  const body: unknown = await response.json();
+  if (!response.ok) throw new Error((body as { error: string }).error);
+  return body as T;
+}
+
+export const post = <T>(path: string, body: unknown): Promise<T> =>
+  call(path, { method: "POST", body: JSON.stringify(body) });
+
+/** Asked again whenever something has happened. While `params` change, the old answer stays in view. */
+export function useLive<T>(path: string, params?: Params): UseQueryResult<T> {
+  return useQuery({
+    queryKey: ["live", path, params],
+    queryFn: ({ signal }) => call<T>(withParams(path, params), { signal }),
+    placeholderData: keepPreviousData,
+  });
+}
+
+/** For what scans the rows, and so costs money: asked once, for as long as it is shown. */
+export function useOnce<T>(path: string, params?: Params): UseQueryResult<T> {
+  return useQuery({
+    queryKey: ["once", path, params],
+    queryFn: () => call<T>(withParams(path, params)),
+    gcTime: 0,
+  });
+}
+
+let lastMark: string | undefined;
+
+/** Only one caller `polls`. Polling pauses in a hidden tab. */
+export function usePulse({ polls = false } = {}): UseQueryResult<Pulse> {
+  return useQuery({
+    queryKey: ["pulse"],
+    async queryFn() {
+      const pulse = await call<Pulse>("/pulse");
+      const isNews = pulse.mark !== (lastMark ?? pulse.mark);
+      lastMark = pulse.mark;
+      if (isNews) await refresh();
+      return pulse;
+    },
+    refetchInterval: ({ state }) => polls && (state.data?.waitMs ?? 1000),
+    refetchOnWindowFocus: polls && "always",
+  });
+}
+
+/** An answer that is already on its way may be from before the news, so it is not waited for. */
+export async function refresh(): Promise<void> {
+  await client.cancelQueries({ queryKey: ["live"] });
+  await client.invalidateQueries({ queryKey: ["live"] });
+}
+
+/** Asks for something that starts a run, and then shows that run. */
+export function useStart(path: string): UseMutationResult<Started["runs"], Error, object> {
+  const [, navigate] = useLocation();
+  return useMutation({
+    mutationFn: (body) => post<Started["runs"]>(path, body),
+    onSuccess: ([run]) => run && navigate(`/runs/${run.id}`),
+  });
+}

@@ -1,0 +1,41 @@
+import type { Run } from "../../core/history/runs.ts";
+import { oneLine } from "../../core/text.ts";
+
+export const whole = (count: number): string => count.toLocaleString("en-US");
+
+export function duration(ms: number | undefined): string {
+  if (ms === undefined) return "";
+  if (ms < 995) return `${Math.max(ms / 1000, 0.01).toFixed(2)} s`;
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export function took({
+  started,
+  ended,
+}: {
+  started: string;
+  ended?: string | undefined;
+}): number | undefined {
+  return ended ? Date.parse(ended) - Date.parse(started) : undefined;
+}
+
+export function size(bytes: number): string {
+  const step = Math.min(3, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  return `${Number((bytes / 1000 ** step).toFixed(1))} ${["bytes", "kB", "MB", "GB"][step]}`;
+}
+
+/** Groups the digits of an exact decimal, and pads it so that a column's points line up. */
+export function amount(text: string, places = 0): string {
+  const [, integer, fraction = ""] = /^(-?\d+)(?:\.(\d+))?$/.exec(text) ?? [];
+  if (!integer) return text;
+  const padded = fraction.padEnd(places, "0");
+  return integer.replaceAll(/\B(?=(\d{3})+$)/g, ",") + (padded && `.${padded}`);
+}
+
+/** Why a run was started, for when it has no uploads to name. */
+export function purpose({ argument: { name, from, expect } }: Run): string {
+  if (from) return `Rerun from ${from}`;
+  return name ? oneLine(name) : expect ? "Deadline check" : "Unfinished work";
+}

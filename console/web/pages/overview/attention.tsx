@@ -1,0 +1,78 @@
+// What is waiting, rejected or late.
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Few, OverviewPage } from "../../../server/overview.ts";
+import { withParams } from "../../api.ts";
+import { whole } from "../../format.ts";
+import { Time } from "../../parts/layout.tsx";
+import { UploadLink } from "../../parts/links.tsx";
+import { type Status, STATUS } from "../../parts/status.tsx";
+
+export function Attention({ pipeline, page }: { pipeline: string; page: OverviewPage }): ReactNode {
+  const { waiting, rejected, expect, late } = page;
+  return (
+    <div className="tiles">
+      <UploadsTile
+        title="Waiting"
+        status="waiting"
+        pipeline={pipeline}
+        uploads={waiting}
+        none="Every file has been read."
+      />
+      <UploadsTile
+        title="Rejected this week"
+        status="rejected"
+        pipeline={pipeline}
+        uploads={rejected}
+        none="Nothing to correct."
+      />
+      <div className={late && "warn"}>
+        <h3>Deadline</h3>
+        <b>{late ? "Late" : expect ? "On time" : "None"}</b>
+        <p>
+          {late ? (
+            <>
+              No file had loaded by <Time of={late.deadline} />.
+            </>
+          ) : expect ? (
+            <>
+              A file is due at <code>{expect}</code>.
+            </>
+          ) : (
+            <>
+              Set <code>expect</code> to hear of a missing file.
+            </>
+          )}
+        </p>
+      </div>
+    </div>
+  );
+}
+
+interface Tile {
+  title: string;
+  status: Status;
+  pipeline?: string;
+  uploads: Few;
+  none?: string;
+}
+
+export function UploadsTile({ title, status, pipeline, uploads: { first, count }, none }: Tile): ReactNode {
+  return (
+    <div className={count > 0 ? STATUS[status].tone : undefined}>
+      <h3>{title}</h3>
+      <b>{whole(count)}</b>
+      <p className="names">
+        {count === 0 && none}
+        {first.map((upload) => (
+          <UploadLink key={upload.id} {...upload} />
+        ))}
+        {count > first.length && (
+          <Link href={withParams("/uploads", { status, pipeline })}>
+            and {whole(count - first.length)} more
+          </Link>
+        )}
+      </p>
+    </div>
+  );
+}

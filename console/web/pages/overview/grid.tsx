@@ -1,0 +1,90 @@
+// Runs by tasks: a row for each run, named by its files.
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { GridRow, OverviewPage } from "../../../server/overview.ts";
+import { duration, purpose, took, whole } from "../../format.ts";
+import { Time } from "../../parts/layout.tsx";
+import { UploadLink } from "../../parts/links.tsx";
+import { Mark, STATUS } from "../../parts/status.tsx";
+import { type Field, Table } from "../../parts/table.tsx";
+
+export function Grid({
+  pipeline,
+  page: { tasks, runs },
+}: {
+  pipeline: string;
+  page: OverviewPage;
+}): ReactNode {
+  const longest = Math.max(1, ...runs.map((run) => took(run) ?? 0));
+  const fields: Field<GridRow>[] = [
+    { heading: "Run", className: "tight", cell: (run) => <Started run={run} /> },
+    { heading: "Files", className: "files", cell: (run) => <Files run={run} /> },
+    ...tasks.map((task) => ({
+      heading: task,
+      className: "task",
+      cell: (run: GridRow) => <Cell run={run} task={task} />,
+    })),
+    {
+      heading: "Took",
+      className: "number tight spare",
+      cell: (run) => (
+        <span className="took">
+          {duration(took(run))}
+          <progress aria-hidden max={longest} value={took(run) ?? 0} />
+        </span>
+      ),
+    },
+  ];
+  return (
+    <div className="grid">
+      <Table label={`Runs of ${pipeline}`} fields={fields} rows={runs} />
+    </div>
+  );
+}
+
+function Started({ run }: { run: GridRow }): ReactNode {
+  const { tone, label } = STATUS[run.status];
+  return (
+    <Link href={`/runs/${run.id}`} className="started">
+      <span className={`dot ${tone}`} title={label}>
+        <Mark status={run.status} />
+        <span className="unseen">{label}</span>
+      </span>
+      <Time of={run.started} />
+    </Link>
+  );
+}
+
+function Files({ run }: { run: GridRow }): ReactNode {
+  const { uploads, uploadCount } = run;
+  if (uploads.length === 0) return <span className="quiet">{purpose(run)}</span>;
+  return (
+    <span className="names">
+      {uploads.map((upload, at) => (
+        <span key={at}>
+          <UploadLink {...upload} />
+          {upload.status !== "loaded" && (
+            <small className={STATUS[upload.status].tone}> {upload.status}</small>
+          )}
+        </span>
+      ))}
+      {uploadCount > uploads.length && (
+        <span className="quiet">and {whole(uploadCount - uploads.length)} more</span>
+      )}
+    </span>
+  );
+}
+
+/** The keyboard reaches a task through its run, so that a grid is not hundreds of stops. */
+function Cell({ run, task }: { run: GridRow; task: string }): ReactNode {
+  const { status = "unneeded", attempts = 0, durationMs } = run.tasks.find(({ name }) => name === task) ?? {};
+  const { tone, label } = STATUS[status];
+  const words = `${task}: ${label}${attempts > 1 ? `, ${attempts} attempts` : ""}`;
+  return (
+    <Link href={`/runs/${run.id}?task=${task}`} className={`cell ${tone}`} title={words} tabIndex={-1}>
+      <Mark status={status} />
+      <span className="unseen">{words}</span>
+      {duration(durationMs)}
+    </Link>
+  );
+}

@@ -1,0 +1,48 @@
+import type { ReactNode } from "react";
+import { Bar, BarChart, LabelList, XAxis, YAxis } from "recharts";
+import { shorten } from "../../../../core/text.ts";
+import { amount } from "../../format.ts";
+
+interface Props {
+  bars: { name: string; exact: string; open: () => void }[];
+}
+
+/** A float gives a bar only its length. The table beneath has the same rows for the keyboard. */
+export function Chart({ bars }: Props): ReactNode {
+  const places = Math.max(...bars.map(({ exact }) => exact.split(".")[1]?.length ?? 0));
+  const data = bars.map(({ name, exact }) => ({
+    // A space would let the axis break the name over two lines.
+    name: shorten(name, innerWidth > 720 ? 44 : 18).replaceAll(" ", "\u00a0"),
+    length: Number(exact),
+    label: amount(exact, places),
+  }));
+  const right = 12 + 8 * Math.max(...data.map(({ label }) => label.length));
+  return (
+    <BarChart
+      responsive
+      width="100%"
+      height="100%"
+      layout="vertical"
+      data={data}
+      margin={{ right }}
+      accessibilityLayer={false}
+    >
+      <XAxis
+        type="number"
+        hide
+        domain={[(least: number) => Math.min(0, least), (most: number) => Math.max(0, most)]}
+      />
+      <YAxis type="category" dataKey="name" width="auto" interval={0} axisLine={false} tickLine={false} />
+      <Bar
+        dataKey="length"
+        barSize={18}
+        radius={4}
+        minPointSize={2}
+        isAnimationActive={false}
+        onClick={(_, at) => bars[at]?.open()}
+      >
+        <LabelList dataKey="label" position="right" />
+      </Bar>
+    </BarChart>
+  );
+}

@@ -1,0 +1,178 @@
+import { ChevronLeft, ChevronRight, SearchX, Sigma } from "lucide-react";
+import { lazy, type ReactNode, Suspense } from "react";
+import { isNumeric } from "../../../../core/describe.ts";
+import type { Value } from "../../../../core/ports.ts";
+import { count } from "../../../../core/text.ts";
+import type { TotalsPage as Totals } from "../../../server/totals.ts";
+import { useLive, usePulse } from "../../api.ts";
+import { useChoices } from "../../choices.ts";
+import { whole } from "../../format.ts";
+import { DropButton } from "../../parts/drop.tsx";
+import { Answer, Card, Empty, Heading } from "../../parts/layout.tsx";
+import { DownloadLink } from "../../parts/links.tsx";
+import { Search } from "../../parts/search.tsx";
+import { type Field, Table, textOf, valueField } from "../../parts/table.tsx";
+import { Behind } from "./behind.tsx";
+
+// The chart's library is most of the console's weight, so no other page waits for it.
+const Chart = lazy(async () => ({ default: (await import("./chart.tsx")).Chart }));
+
+export function TotalsPage(): ReactNode {
+  const places =
+    usePulse().data?.pipelines.flatMap(({ name, exports }) => exports.map((task) => `${name}/${task}`)) ?? [];
+  const [choices, choose] = useChoices();
+  const place = places.find((each) => each === choices.export) ?? places[0];
+  if (!place) {
+    return (
+      <>
+        <Heading title="Totals" />
+        <Empty title="No pipeline exports anything" Icon={Sigma}>
+          Add an <code>aggregate</code> and an <code>export</code> task, and their totals are shown here.
+        </Empty>
+      </>
+    );
+  }
+  const picker = places.length > 1 && (
+    <select
+      aria-label="Export"
+      value={place}
+      onChange={({ target }) => choose({ export: target.value, offset: 0, text: "" })}
+    >
+      {places.map((each) => (
+        <option key={each}>{each}</option>
+      ))}
+    </select>
+  );
+  return <Export place={place} picker={picker} />;
+}
+
+function Export({ place, picker }: { place: string; picker: ReactNode }): ReactNode {
+  const [{ text, offset }] = useChoices();
+  const answer = useLive<Totals | null>(`/totals/${place}`, { text, offset });
+  const { data } = answer;
+  return (
+    <>
+      <Heading
+        title="Totals"
+        under={data && `${data.file} · version ${data.version} · ${count(data.rows, "row")}`}
+      >
+        {picker}
+        {data && <DownloadLink path={`/totals/${place}/file`}>Download</DownloadLink>}
+      </Heading>
+      <Answer to={answer}>
+        {(totals) =>
+          totals ? (
+            <Shown pipeline={place.replace(/\/.*/, "")} totals={totals} />
+          ) : (
+            <Empty title="Nothing has been exported yet" Icon={Sigma}>
+              <p>The totals appear here once a file has loaded.</p>
+              <DropButton />
+            </Empty>
+          )
+        }
+      </Answer>
+    </>
+  );
+}
+
+function Shown({ pipeline, totals }: { pipeline: string; totals: Totals }): ReactNode {
+  const { columns, key, page, pageSize, found, largest, canExplain } = totals;
+  const [{ text, by, row: behind, ...choices }, choose] = useChoices();
+  const offset = Number(choices.offset ?? 0);
+  const placeOf = (name: string): number => columns.findIndex((column) => column.name === name);
+  const nameOf = (row: Value[]): string =>
+    (key.length > 0 ? key.map((name) => row[placeOf(name)]) : row.slice(0, 1)).map(textOf).join(" · ");
+  const explain = (row: Value[]): void => {
+    const pairs = key.map((name) => [name, String(row[placeOf(name)] ?? "")]);
+    if (canExplain) choose({ row: new URLSearchParams(pairs).toString() }, { replace: false });
+  };
+  const charted = largest.find(({ column }) => column === by) ?? largest.at(-1);
+
+  const fields = columns.map((column, at) =>
+    valueField(column.name, isNumeric(column) && !key.includes(column.name), page, (row) => row[at]),
+  );
+  const opener: Field<Value[]> = {
+    heading: "Behind it",
+    className: "number tight",
+    cell: (row) => (
+      <button
+        type="button"
+        className="plain opener"
+        aria-label={`Lines behind ${nameOf(row)}`}
+        onClick={() => explain(row)}
+      >
+        Lines <ChevronRight aria-hidden />
+      </button>
+    ),
+  };
+  return (
+    <>
+      {charted && charted.rows.length > 0 && (
+        <Card
+          title={text ? "The largest that fit the search" : "The largest"}
+          aside={
+            <select
+              aria-label="Chart of"
+              value={charted.column}
+              onChange={({ target }) => choose({ by: target.value })}
+            >
+              {largest.map(({ column }) => (
+                <option key={column}>{column}</option>
+              ))}
+            </select>
+          }
+        >
+          <div className="chart" style={{ height: 32 + charted.rows.length * 30 }}>
+            <Suspense>
+              <Chart
+                bars={charted.rows.map((row) => ({
+                  name: nameOf(row),
+                  exact: textOf(row[placeOf(charted.column)]),
+                  open: () => explain(row),
+                }))}
+              />
+            </Suspense>
+          </div>
+        </Card>
+      )}
+      <Card
+        title="All rows"
+        aside={
+          <Search
+            label="Search the rows"
+            value={text}
+            onChange={(typed) => choose({ text: typed, offset: 0 })}
+          />
+        }
+      >
+        {page.length > 0 ? (
+          <Table label="Totals" fields={canExplain ? [...fields, opener] : fields} rows={page} />
+        ) : (
+          <Empty title="No row fits" Icon={SearchX} />
+        )}
+        {(found > pageSize || offset > 0) && (
+          <footer className="row spread">
+            <button
+              type="button"
+              className="plain"
+              disabled={offset === 0}
+              onClick={() => choose({ offset: Math.max(0, offset - pageSize) })}
+            >
+              <ChevronLeft aria-hidden /> Previous
+            </button>
+            <span className="quiet">{`${whole(offset + 1)} to ${whole(offset + page.length)} of ${whole(found)}`}</span>
+            <button
+              type="button"
+              className="plain"
+              disabled={offset + pageSize >= found}
+              onClick={() => choose({ offset: offset + pageSize })}
+            >
+              Next <ChevronRight aria-hidden />
+            </button>
+          </footer>
+        )}
+      </Card>
+      {behind && <Behind pipeline={pipeline} pairs={behind} onClose={() => choose({ row: "" })} />}
+    </>
+  );
+}

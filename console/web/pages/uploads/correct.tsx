@@ -1,0 +1,107 @@
+// Retract and Restore, each behind its preview.
+import { Redo2, Undo2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Effect, Forecast } from "../../../../core/actions/correct.ts";
+import { type ChangeInWords, describeChange, isNumeric } from "../../../../core/describe.ts";
+import type { Correction } from "../../../../core/records/inbox.ts";
+import { count, oneLine } from "../../../../core/text.ts";
+import { useOnce, useStart } from "../../api.ts";
+import { Answer, Dialog, Failure } from "../../parts/layout.tsx";
+import { type Field, Table } from "../../parts/table.tsx";
+
+interface Props {
+  action: Correction["action"];
+  id: string;
+  name: string;
+}
+
+const LOOKS = { retract: { verb: "Retract", Icon: Undo2 }, restore: { verb: "Restore", Icon: Redo2 } };
+
+export function Correct(props: Props): ReactNode {
+  const [isAsking, setIsAsking] = useState(false);
+  const { verb, Icon } = LOOKS[props.action];
+  return (
+    <>
+      <button type="button" onClick={() => setIsAsking(true)}>
+        <Icon aria-hidden />
+        {verb}
+      </button>
+      {isAsking && (
+        <Dialog title={`${verb} ${oneLine(props.name)}?`} wide onClose={() => setIsAsking(false)}>
+          <Preview {...props} />
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function Preview({ action, id }: Props): ReactNode {
+  const start = useStart(`/uploads/${id}/correct`);
+  return (
+    <Answer to={useOnce<Effect[]>(`/uploads/${id}/preview/${action}`)}>
+      {(effects) => (
+        <>
+          {effects.map(({ remarks, forecasts }, at) => (
+            <div key={at} className="stack">
+              <p>{oneLine(remarks.join(" "))}</p>
+              {forecasts.map((forecast) => (
+                <Changes key={forecast.table} forecast={forecast} />
+              ))}
+            </div>
+          ))}
+          <Failure error={start.error} />
+          {effects.some(({ pipeline }) => pipeline) && (
+            <form
+              onSubmit={(event) => {
+                event.preventDefault();
+                start.mutate({ action, reason: new FormData(event.currentTarget).get("reason") });
+              }}
+            >
+              <label>
+                Reason, for the ledger and the mail
+                <input name="reason" autoComplete="off" maxLength={500} />
+              </label>
+              <button type="submit" className="primary" disabled={start.isPending}>
+                {LOOKS[action].verb} and publish
+              </button>
+            </form>
+          )}
+        </>
+      )}
+    </Answer>
+  );
+}
+
+function Changes({ forecast }: { forecast: Forecast }): ReactNode {
+  if ("problem" in forecast)
+    return <p className="warn">{`There is no preview of ${forecast.table}: ${forecast.problem}`}</p>;
+  const { table, columns, changes, changed } = forecast;
+  const fields = columns.map((column, at): Field<ChangeInWords> => ({
+    heading: column.name,
+    className: isNumeric(column) ? "number" : undefined,
+    cell: ({ state, cells }) => {
+      const { value = "", was } = cells[at] ?? {};
+      if (state === "gone") return <del>{oneLine(value)}</del>;
+      return (
+        <>
+          {was && <del>{oneLine(was)}</del>} {was ? <ins>{oneLine(value)}</ins> : oneLine(value)}
+        </>
+      );
+    },
+  }));
+  return (
+    <section className="card">
+      <header>
+        <h3>{`${count(changed, "total")} in ${table} will change`}</h3>
+        {changed > changes.length && <span className="quiet">The first {changes.length}</span>}
+      </header>
+      {changed > 0 && (
+        <Table
+          label={`Changes to ${table}`}
+          fields={[...fields, { heading: "Will be", className: "quiet tight", cell: ({ state }) => state }]}
+          rows={changes.map((change) => describeChange(columns, change))}
+        />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,111 @@
+import { SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import type { Upload } from "../../../../core/history/uploads.ts";
+import { useLive, usePulse } from "../../api.ts";
+import { useChoices } from "../../choices.ts";
+import { size, whole } from "../../format.ts";
+import { DropButton } from "../../parts/drop.tsx";
+import { Answer, Empty, Heading, More, Time } from "../../parts/layout.tsx";
+import { UploadLink } from "../../parts/links.tsx";
+import { Search } from "../../parts/search.tsx";
+import { Badge, STATUS } from "../../parts/status.tsx";
+import { type Field, Table } from "../../parts/table.tsx";
+
+const PAGE = 50;
+const STATUSES: Upload["status"][] = [
+  "waiting",
+  "loaded",
+  "rejected",
+  "skipped",
+  "replaced",
+  "retracted",
+  "unmatched",
+];
+
+const FIELDS: Field<Upload>[] = [
+  { heading: "File", cell: (upload) => <UploadLink {...upload} /> },
+  { heading: "Status", cell: ({ status }) => <Badge status={status} /> },
+  { heading: "Pipeline", className: "spare", cell: ({ pipeline }) => pipeline },
+  {
+    heading: "Good",
+    className: "number spare",
+    cell: (upload) => "counts" in upload && whole(upload.counts.good),
+  },
+  {
+    heading: "Bad",
+    className: "number spare",
+    cell: (upload) =>
+      "counts" in upload && (
+        <span className={upload.counts.bad > 0 ? "bad" : "quiet"}>{whole(upload.counts.bad)}</span>
+      ),
+  },
+  {
+    heading: "Size",
+    className: "number quiet spare",
+    cell: (upload) => "sizeBytes" in upload && size(upload.sizeBytes),
+  },
+  { heading: "Came", className: "number quiet", cell: ({ created }) => <Time of={created} /> },
+];
+
+export function UploadsPage(): ReactNode {
+  const pipelines = usePulse().data?.pipelines ?? [];
+  const [{ text, status, pipeline }, choose] = useChoices();
+  const [limit, setLimit] = useState(PAGE);
+  const found = useLive<Upload[]>("/uploads", { text: text?.trim(), status, pipeline, limit });
+  const none =
+    text || status || pipeline ? (
+      <Empty title="No upload fits" Icon={SearchX}>
+        <Link href="/uploads">Clear the search and the filters</Link>
+      </Empty>
+    ) : (
+      <Empty title="No uploads yet">
+        <p>Every file that comes is listed here, with what became of it.</p>
+        <DropButton />
+      </Empty>
+    );
+  return (
+    <>
+      <Heading title="Uploads" under="Every file that has come, newest first." />
+      <section className="card">
+        <header className="filters">
+          <Search label="Search by name or id" value={text} onChange={(typed) => choose({ text: typed })} />
+          <select
+            aria-label="Status"
+            value={status ?? ""}
+            onChange={({ target }) => choose({ status: target.value })}
+          >
+            <option value="">Any status</option>
+            {STATUSES.map((each) => (
+              <option key={each} value={each}>
+                {STATUS[each].label}
+              </option>
+            ))}
+          </select>
+          {pipelines.length > 1 && (
+            <select
+              aria-label="Pipeline"
+              value={pipeline ?? ""}
+              onChange={({ target }) => choose({ pipeline: target.value })}
+            >
+              <option value="">Any pipeline</option>
+              {pipelines.map(({ name }) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+          )}
+        </header>
+        <Answer to={found}>
+          {(uploads) => (
+            <>
+              {uploads.length > 0 ? <Table label="Uploads" fields={FIELDS} rows={uploads} /> : none}
+              {uploads.length >= limit && (
+                <More onClick={() => setLimit(limit + PAGE)}>Show older uploads</More>
+              )}
+            </>
+          )}
+        </Answer>
+      </section>
+    </>
+  );
+}

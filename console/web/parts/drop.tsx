@@ -1,0 +1,84 @@
+// Takes files that are dropped anywhere on the page, or picked with the button.
+import { FileUp } from "lucide-react";
+import { createContext, type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from "react";
+import { messageOf } from "../../../core/errors.ts";
+import type { UploadRef } from "../../../core/upload.ts";
+import { call, post, withParams } from "../api.ts";
+import { type Dropped, Tray } from "./tray.tsx";
+
+const Pick = createContext(() => {});
+
+export function Dropping({ children }: { children: ReactNode }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  const [dropped, setDropped] = useState<Dropped[]>([]);
+  const [isOver, setIsOver] = useState(false);
+
+  async function send(files: File[]): Promise<void> {
+    const note = (file: File, news: Partial<Dropped>): void =>
+      setDropped((all) => all.map((each) => (each.file === file ? { ...each, ...news } : each)));
+    setDropped((all) => [...all, ...files.map((file) => ({ file }))]);
+    const stored = new Map<File, UploadRef>();
+    for (const file of files) {
+      try {
+        // A folder, or a file that has gone, would otherwise look like a server that is down.
+        await file
+          .slice(0, 1)
+          .arrayBuffer()
+          .catch(() => Promise.reject(new Error("It is a folder, or cannot be read.")));
+        stored.set(
+          file,
+          await call(withParams("/incoming", { name: file.name }), { method: "PUT", body: file }),
+        );
+      } catch (error) {
+        note(file, { problem: messageOf(error) });
+      }
+    }
+    const problem = await post("/arrivals", [...stored.values()]).then(
+      () => undefined,
+      (error: unknown) =>
+        `It is stored, so do not drop it again, but no run has started. ${messageOf(error)}`,
+    );
+    for (const [file, { id }] of stored) note(file, { id, problem });
+  }
+
+  const onDrag = useEffectEvent((event: DragEvent) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    setIsOver(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
+    if (event.type === "drop") void send([...event.dataTransfer.files]);
+  });
+  useEffect(() => {
+    const listening = new AbortController();
+    for (const type of ["dragover", "dragleave", "drop"] as const)
+      addEventListener(type, (event) => onDrag(event), { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
+
+  return (
+    <Pick value={() => input.current?.click()}>
+      {children}
+      <input
+        ref={input}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          void send([...(target.files ?? [])]);
+          // Or picking the same file again would be no change.
+          target.value = "";
+        }}
+      />
+      {isOver && <div className="veil">Let go to upload</div>}
+      {dropped.length > 0 && <Tray dropped={dropped} onClose={() => setDropped([])} />}
+    </Pick>
+  );
+}
+
+export function DropButton(): ReactNode {
+  return (
+    <button type="button" className="primary" onClick={use(Pick)}>
+      <FileUp aria-hidden />
+      Drop a file
+    </button>
+  );
+}

@@ -1,0 +1,83 @@
+// What stays around every page: the bar, the theme, and the place to drop a file.
+import { Moon, Sun } from "lucide-react";
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { Link, useLocation } from "wouter";
+import { usePulse } from "../api.ts";
+import icon from "../icon.svg";
+import { DropButton, Dropping } from "./drop.tsx";
+import { Failure, Notice } from "./layout.tsx";
+
+const TABS = [
+  { href: "/", name: "Overview", covers: /^\/($|runs)/ },
+  { href: "/uploads", name: "Uploads", covers: /^\/uploads/ },
+  { href: "/totals", name: "Totals", covers: /^\/totals/ },
+  { href: "/mail", name: "Mail", covers: /^\/mail/ },
+];
+
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const { data: pulse, error } = usePulse({ polls: true });
+  const [location] = useLocation();
+  const main = useRef<HTMLElement>(null);
+  const shown = useRef(location);
+  useEffect(() => {
+    if (shown.current === location) return;
+    // As after a link that loads a page, the keyboard and the eye start at its top.
+    shown.current = location;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [location]);
+
+  return (
+    <Dropping>
+      <header className="bar">
+        <Link href="/" className="brand">
+          <img src={icon} alt="" />
+          dropline
+        </Link>
+        <nav aria-label="Pages">
+          {TABS.filter(({ name }) => name !== "Mail" || pulse?.hasMail).map(({ href, name, covers }) => (
+            <Link key={href} href={href} aria-current={covers.test(location) ? "page" : undefined}>
+              {name}
+            </Link>
+          ))}
+        </nav>
+        <span className={`place ${error ? "bad" : pulse?.isBusy ? "busy" : "good"}`}>{pulse?.label}</span>
+        <ThemeButton />
+        <DropButton />
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <Failure error={error} />
+        {pulse?.problem && (
+          <Notice
+            tone="bad"
+            title="The project has a mistake. Nothing new starts from here until it is mended."
+          >
+            <pre>{pulse.problem}</pre>
+          </Notice>
+        )}
+        {pulse && children}
+      </main>
+    </Dropping>
+  );
+}
+
+/** The system's, until someone chooses. */
+function ThemeButton(): ReactNode {
+  const [chosen, setChosen] = useState(() => localStorage.getItem("theme") ?? "");
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = chosen;
+    localStorage.setItem("theme", chosen);
+  }, [chosen]);
+  const isDark = chosen ? chosen === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const other = isDark ? "light" : "dark";
+  return (
+    <button
+      type="button"
+      className="plain"
+      aria-label={`Use the ${other} theme`}
+      onClick={() => setChosen(other)}
+    >
+      {isDark ? <Sun aria-hidden /> : <Moon aria-hidden />}
+    </button>
+  );
+}

@@ -1,0 +1,54 @@
+// One table gives every status of a run, a task or an upload its words, colour and shape.
+import {
+  Ban,
+  Check,
+  CircleDashed,
+  CircleHelp,
+  Clock,
+  Copy,
+  LoaderCircle,
+  type LucideIcon,
+  Minus,
+  Replace,
+  Undo2,
+  X,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import type { Run } from "../../../core/history/runs.ts";
+import type { TaskState } from "../../../core/history/tasks.ts";
+import type { Upload } from "../../../core/history/uploads.ts";
+
+export type Status = Run["status"] | TaskState["status"] | Upload["status"];
+export type Tone = "good" | "bad" | "warn" | "busy" | "idle";
+
+export const STATUS: Record<Status, { label: string; tone: Tone; Icon: LucideIcon }> = {
+  running: { label: "Running", tone: "busy", Icon: LoaderCircle },
+  succeeded: { label: "Succeeded", tone: "good", Icon: Check },
+  failed: { label: "Failed", tone: "bad", Icon: X },
+  cancelled: { label: "Stopped", tone: "warn", Icon: Ban },
+  died: { label: "Died", tone: "bad", Icon: X },
+  pending: { label: "Pending", tone: "idle", Icon: CircleDashed },
+  blocked: { label: "Not reached", tone: "idle", Icon: CircleDashed },
+  unneeded: { label: "Not needed", tone: "idle", Icon: Minus },
+  waiting: { label: "Waiting", tone: "busy", Icon: Clock },
+  loaded: { label: "Loaded", tone: "good", Icon: Check },
+  rejected: { label: "Rejected", tone: "bad", Icon: X },
+  skipped: { label: "Skipped", tone: "idle", Icon: Copy },
+  replaced: { label: "Replaced", tone: "idle", Icon: Replace },
+  retracted: { label: "Retracted", tone: "warn", Icon: Undo2 },
+  unmatched: { label: "Unmatched", tone: "warn", Icon: CircleHelp },
+};
+
+export function Mark({ status }: { status: Status }): ReactNode {
+  const { Icon } = STATUS[status];
+  return <Icon aria-hidden className={status === "running" ? "spinning" : undefined} />;
+}
+
+export function Badge({ status }: { status: Status }): ReactNode {
+  return (
+    <span className={`badge ${STATUS[status].tone}`}>
+      <Mark status={status} />
+      {STATUS[status].label}
+    </span>
+  );
+}

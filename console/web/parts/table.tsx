@@ -1,0 +1,64 @@
+import type { ReactNode } from "react";
+import type { Nested } from "../../../core/ports.ts";
+import { oneLine } from "../../../core/text.ts";
+import { amount } from "../format.ts";
+import { Scroller } from "./layout.tsx";
+
+export interface Field<T> {
+  heading: string;
+  cell(row: T): ReactNode;
+  /** `number` aligns to the right, and `spare` is left out on a phone. */
+  className?: string | undefined;
+}
+
+export function Table<T>({
+  label,
+  fields,
+  rows,
+}: {
+  label: string;
+  fields: Field<T>[];
+  rows: T[];
+}): ReactNode {
+  return (
+    <Scroller label={label}>
+      <table>
+        <thead>
+          <tr>
+            {fields.map(({ heading, className }, at) => (
+              <th key={at} scope="col" className={className}>
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, line) => (
+            <tr key={line}>
+              {fields.map((field, at) => (
+                <td key={at} className={field.className}>
+                  {field.cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scroller>
+  );
+}
+
+export const textOf = (value: Nested | undefined): string =>
+  oneLine(typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? ""));
+
+/** A column of stored values. Amounts keep every digit, and get the same number of places. */
+export function valueField<T>(
+  heading: string,
+  isAmount: boolean,
+  rows: T[],
+  value: (row: T) => Nested | undefined,
+): Field<T> {
+  if (!isAmount) return { heading, cell: (row) => textOf(value(row)) };
+  const places = Math.max(0, ...rows.map((row) => textOf(value(row)).split(".")[1]?.length ?? 0));
+  return { heading, className: "number", cell: (row) => amount(textOf(value(row)), places) };
+}

@@ -35,8 +35,9 @@ export class BatchReader {
     this.#objects = new ObjectReader(rules.schema, this.#values);
   }
 
-  get mixed(): Finding | undefined {
-    return this.#values.mixed;
+  /** What only the whole file shows. */
+  get refusal(): Finding | undefined {
+    return this.#values.mixed ?? this.#table?.refusal;
   }
 
   notes(): string[] {

@@ -102,14 +102,13 @@ export class CellReader {
     });
   }
 
-  /** Where no column is required, a title would be a valid row. One piece of text, alone, holds no amount. */
+  /** A title may be a valid row too. One piece of text, alone or merged across cells, holds no amount. */
   isTitle(cells: string[]): boolean {
     const filled = this.#fields.filter(({ position }) => cells[position]?.trim());
+    const texts = new Set(filled.map(({ position }) => cells[position]?.trim() ?? ""));
+    const isWords = [...texts].every((text) => /\p{L}/u.test(text) || !/\d/.test(text));
     return (
-      this.#layout.width > 1 &&
-      this.#fields.every(({ required }) => !required) &&
-      filled.length <= 1 &&
-      filled.every(({ type }) => type === "STRING")
+      this.#layout.width > 1 && texts.size <= 1 && isWords && filled.every(({ type }) => type === "STRING")
     );
   }
 

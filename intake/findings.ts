@@ -33,6 +33,15 @@ export function show(text: string): string {
   return short.join("").replaceAll(/\p{Cc}/gu, (char) => (/\s/.test(char) ? " " : "\ufffd"));
 }
 
+/** A whole line, as a finding quotes it. */
+export function placeOf({ line, cells }: { line: number; cells: string[] }): Pick<Finding, "line" | "value"> {
+  return { line, value: show(cells.join(" | ")) };
+}
+
+export function about(record: { line: number; cells: string[] }, fault: Fault): Finding {
+  return { ...placeOf(record), ...fault };
+}
+
 /** The first few of `total` items. */
 export function list(items: readonly (string | number)[], total = items.length): string {
   const shown = items.slice(0, SHOWN_ITEMS);

@@ -7,6 +7,7 @@ import { type Source, Upload } from "./formats.ts";
 
 export type { Cell } from "../core/reading.ts";
 export type { Batch } from "./batches.ts";
+export { list } from "./findings.ts";
 export type { Source } from "./formats.ts";
 export { inferSchema } from "./infer/index.ts";
 export type { Row } from "./rows.ts";
@@ -37,7 +38,7 @@ export async function readUpload(
     for await (const part of upload.parts()) {
       await reader.read(part, await conventions.settle(part, () => upload.parts()), take);
     }
-    refusal = conventions.mixed ?? reader.mixed;
+    refusal = conventions.mixed ?? reader.refusal;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     refusal = error.finding;

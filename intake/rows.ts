@@ -2,11 +2,11 @@
 import type { InputColumn } from "../core/columns.ts";
 import type { Cell, Finding } from "../core/reading.ts";
 import { CellReader, type ValueReader } from "./cells.ts";
-import { type Fault, Refusal, show } from "./findings.ts";
+import { about, list, placeOf, Refusal, show, Tally } from "./findings.ts";
 import { Headings } from "./headings.ts";
 import { isRuled, type Layout, linesUp, shapeFault } from "./layout.ts";
 import type { FileRecord } from "./records.ts";
-import { Totals } from "./totals.ts";
+import { Totals, WRONG_TOTAL } from "./totals.ts";
 import type { Style } from "./values.ts";
 
 export interface Row {
@@ -21,14 +21,6 @@ export type Verdict = Row | Finding[] | string;
 const ABOVE_HEADER = {
   problem: "This looks like a row, but it is above the header.",
   remedy: "Move it below the header, or delete it.",
-};
-const WRONG_TOTAL = {
-  problem: "This looks like a totals line, but it is not the sum of the rows above it.",
-  remedy: "Check that no row is missing, then delete this line.",
-};
-const LIKELY_TOTAL = {
-  problem: "This could be a row, but it reads like the total of the rows above it.",
-  remedy: "Delete it if it is a total, or else move it to just below the header.",
 };
 const JOINED_ROWS = {
   problem: "A quote mark here joins several rows into one cell.",
@@ -48,6 +40,9 @@ export class RowReader {
   readonly #headings: Headings;
   readonly #cells: CellReader;
   readonly #totals: Totals;
+  readonly #tally = new Tally();
+  /** Titles that would be valid rows too. The notes quote them, so that nothing is lost unseen. */
+  readonly #titles: string[] = [];
   /** With only text to read, a header or a stray line is as valid as any row. */
   readonly #allText: boolean;
   /** Which columns are lists, if any is. A table leaves them empty. */
@@ -67,23 +62,24 @@ export class RowReader {
   }
 
   notes(): string[] {
-    return this.#layout.notes;
+    const titles = this.#titles.length > 0 ? [`Taken for a title: ${list(this.#titles)}.`] : [];
+    return [...this.#layout.notes, ...titles, ...this.#tally.notes()];
+  }
+
+  /** What only the end of the file shows. */
+  get refusal(): Finding | undefined {
+    return this.#totals.refusal;
   }
 
   judge(record: FileRecord, style: Style): Verdict {
     const { line, cells, unquoted } = record;
     if (cells.every((cell) => cell.trim() === "")) return "Blank lines skipped";
-    if (line < this.#layout.firstLine) {
-      const isRow = this.#layout.headerLine !== undefined && this.#cells.couldBeRow(cells);
-      return isRow && !this.#cells.isTitle(cells)
-        ? [about(record, ABOVE_HEADER)]
-        : "Lines above the table skipped";
-    }
+    if (line < this.#layout.firstLine) return this.#aboveTable(record);
     if (unquoted && this.#areRows(unquoted)) {
       throw new Refusal(about(record, JOINED_ROWS));
     }
     if (!linesUp(cells, this.#layout)) {
-      return this.#furniture(record) ?? [about(record, shapeFault(cells, this.#layout))];
+      return this.#furniture(record) ?? this.#bad([about(record, shapeFault(cells, this.#layout))]);
     }
 
     const findings: Finding[] = [];
@@ -92,17 +88,32 @@ export class RowReader {
     const furniture = !valid || this.#mayBeHeader(cells) ? this.#furniture(record) : undefined;
     if (furniture) return furniture;
 
-    if (this.#totals.isLabelled(cells, findings)) {
+    if (!this.#totals.isLabelled(cells, findings)) this.#totals.add(values);
+    else if (valid) {
+      const fault = this.#totals.admit(values, placeOf(record));
+      if (fault) return [about(record, fault)];
+      this.#tally.add("Taken for a row, though labelled like a total", line);
+    } else {
       const matches = this.#totals.matches(values);
-      if (!valid) {
-        this.#totals.closeSection();
-        return matches ? "Totals skipped" : [about(record, WRONG_TOTAL)];
-      }
-      if (matches && this.#totals.rows > 1) return [about(record, LIKELY_TOTAL)];
+      this.#totals.closeSection();
+      return matches ? "Totals skipped" : [about(record, WRONG_TOTAL)];
     }
-    this.#totals.add(values);
-    if (!valid) return findings;
+    if (!valid) return this.#bad(findings);
     return { line, values: this.#lists?.map((isList, at) => (isList ? [] : (values[at] ?? null))) ?? values };
+  }
+
+  #aboveTable(record: FileRecord): Verdict {
+    if (this.#layout.headerLine !== undefined && this.#cells.couldBeRow(record.cells)) {
+      if (!this.#cells.isTitle(record.cells)) return this.#bad([about(record, ABOVE_HEADER)]);
+      const texts = new Set(record.cells.map((cell) => cell.trim()).filter(Boolean));
+      this.#titles.push(`"${show([...texts].join(" | "))}" on line ${record.line}`);
+    }
+    return "Lines above the table skipped";
+  }
+
+  #bad(findings: Finding[]): Finding[] {
+    this.#totals.spoil(findings);
+    return findings;
   }
 
   /** Two stray quotes, such as ditto marks, make valid CSV that hides the rows between them. */
@@ -128,8 +139,4 @@ export class RowReader {
     this.#totals.closeSection();
     return "Repeated headers skipped";
   }
-}
-
-function about({ line, cells }: FileRecord, fault: Fault): Finding {
-  return { line, value: show(cells.join(" | ")), ...fault };
 }

@@ -62,6 +62,20 @@ describe("the header", () => {
     expect(findings).toMatchObject([{ line: 1, problem: expect.stringContaining("above the header") }]);
   });
 
+  test.each([
+    [1, "June sales,,,"],
+    [1, "June sales,June sales,,"],
+    [0, "June sales,,,"],
+  ])("with %i required, the title %s is skipped and quoted, and a sale is not", async (required, title) => {
+    const schema = ORDERS.map((each, at) => ({ ...each, required: at < required }));
+    const { rows, findings, notes } = await read([title, "Mill,,1,", "Mill,K9,,", "1001,,,", HEADER, LINE], {
+      schema,
+    });
+    expect(rows).toEqual([ROW]);
+    expect(findings.map(({ line }) => line)).toEqual([2, 3, 4]);
+    expect(notes).toContain('Taken for a title: "June sales" on line 1.');
+  });
+
   test("blank lines, rules and repeated headers are skipped", async () => {
     const { rows, counts } = await read([
       HEADER,

@@ -1,17 +1,36 @@
 // Finds a table's header by its shape, where no schema says what it looks like.
-import { emptyFile, Refusal, show } from "../findings.ts";
-import { filledWidth, type Layout, requireWidth } from "../layout.ts";
+import { about, emptyFile, Refusal } from "../findings.ts";
+import { filledWidth, isRuled, type Layout, requireWidth } from "../layout.ts";
 import type { FileRecord } from "../records.ts";
+import { TOTAL_LABEL } from "../totals.ts";
 import { looksTyped } from "./types.ts";
 
 export interface Guess {
   header: FileRecord | undefined;
-  hasTitle: boolean;
+  /** The filled records after it, and how far they usually reach. */
+  below: FileRecord[];
+  reach: number;
   /** The most usual number of cells. */
   width: number;
   /** How many records a separator cuts as it cuts the header. */
   fitting: number;
 }
+
+const YEAR = /^(?:19|20)\d\d$/;
+/** What people write where a number is missing. */
+const NO_VALUE = /^(?:n\.?\/?a\.?|nan|null|none|nil|tb[acd]|unknown|missing|pending|#.*|\P{L}*)$/iu;
+const NO_HEADER = {
+  problem: "The table starts here, with a number or a date where the name of a column should be.",
+  remedy:
+    'If this is a row, add a header above it, or have the pipeline given a `schema` and `header` set to false. If it is a title, delete it. If it is the header, put a word in each heading, as in "Week 1".',
+};
+
+const textsOf = ({ cells }: FileRecord): string[] => cells.map((cell) => cell.trim()).filter(Boolean);
+/** A code such as 007 is stored as text, but is no more a heading than 7 is. */
+const isValue = (text: string): boolean => looksTyped(text) || /^[-+]?\d[\d.,]*$/.test(text);
+/** Years make usual headings. */
+const isHeading = (text: string): boolean => YEAR.test(text) || !isValue(text);
+const isMerged = (texts: string[]): boolean => texts.length > 1 && new Set(texts).size === 1;
 
 /** The header is the first record that fills more than half of the table's width. Titles fill less. */
 export function guessHeader(records: FileRecord[]): Guess {
@@ -26,22 +45,26 @@ export function guessHeader(records: FileRecord[]): Guess {
     usual,
   );
   const header =
-    filled.find(({ cells }) => {
-      const count = cells.filter((cell) => cell.trim()).length;
+    filled.find((record) => {
+      const { cells } = record;
+      const count = textsOf(record).length;
+      // Some programs repeat a merged title in each cell. Just two may as well be twin headings.
+      if (count > 2 && isMerged(textsOf(record)) && !textsOf(record).some(isValue)) return false;
       // A table of row numbers and one other column has just one heading.
       return count * 2 > usual - margin || (count === usual - 1 && filledWidth(cells) === usual);
     }) ?? filled[0];
   const length = header?.cells.length ?? 0;
   return {
     header,
-    hasTitle: header !== filled[0],
+    below: filled.filter(({ line, cells }) => header && line > header.line && !isRuled(cells)),
+    reach: usual,
     width: mostUsual(filled.map(({ cells }) => cells.length)),
     fitting: length > 1 ? filled.filter(({ cells }) => cells.length === length).length : 0,
   };
 }
 
 export function layoutByGuess(
-  { header, hasTitle, width }: Guess,
+  { header, below, reach, width }: Guess,
   hasHeader: boolean,
   firstLine: number,
 ): Layout {
@@ -50,20 +73,16 @@ export function layoutByGuess(
   const base = { positions: [], paddedWidth: Infinity, notes: [] };
   if (!hasHeader) return { ...base, firstLine, width: requireWidth(width, line) };
 
-  // A row taken for the header would be lost. Years make usual headings, so they alone prove nothing.
-  const headings = cells.map((cell) => cell.trim()).filter(Boolean);
-  const values = headings.filter(looksTyped);
-  if (
-    values.length === headings.length ||
-    (hasTitle && values.some((value) => !/^(?:19|20)\d\d$/.test(value)))
-  ) {
-    throw new Refusal({
-      line,
-      value: show(cells.join(" | ")),
-      problem: "The table starts here, with values where the names of its columns should be.",
-      remedy: "Give it a header that names every column, or have the pipeline's `header` set to false.",
-    });
+  const rival = rivalHeader(header, below, reach);
+  if (rival) {
+    throw new Refusal(
+      about(header, {
+        problem: `It is not clear whether this line or line ${rival.line} is the header.`,
+        remedy: `Delete any title or group heading, so that one line names every column. If line ${rival.line} is a row, fill in the missing headings, or move it further down.`,
+      }),
+    );
   }
+  if (isRow(header, below)) throw new Refusal(about(header, NO_HEADER));
   return {
     ...base,
     header: cells,
@@ -71,6 +90,45 @@ export function layoutByGuess(
     firstLine: line + 1,
     width: requireWidth(filledWidth(cells), line),
   };
+}
+
+/** A row taken for the header would be lost. A year is a heading only above something other than years. */
+function isRow(header: FileRecord, below: FileRecord[]): boolean {
+  const headsYears = (cell: string, at: number): boolean => {
+    const column = YEAR.test(cell.trim()) ? columnOf(below, at) : [];
+    return column.length > 0 && column.every((text) => YEAR.test(text));
+  };
+  const texts = textsOf(header);
+  return !texts.every(isHeading) || texts.every(isValue) || header.cells.some(headsYears);
+}
+
+/** A later line of names, which would make the guess a title or a group heading. */
+function rivalHeader(header: FileRecord, below: FileRecord[], reach: number): FileRecord | undefined {
+  const headings = textsOf(header);
+  const isNames = (record: FileRecord): boolean =>
+    textsOf(record).length >= headings.length && textsOf(record).every(isHeading);
+  const span = Math.max(reach, header.cells.length);
+  const fuller = below.find(({ cells }) =>
+    cells.some((cell, at) => at < span && cell.trim() && !header.cells[at]?.trim()),
+  );
+  if (fuller && isNames(fuller)) return fuller;
+
+  // A title as wide as the table has no gap. It shows by a name at the top of a column of values.
+  const [next, ...rest] = below;
+  if (!next || !isNames(next) || textsOf(next).join() === headings.join()) return undefined;
+  const headsValues = (cell: string, at: number): boolean => {
+    if (/\d/.test(cell) || NO_VALUE.test(cell.trim()) || TOTAL_LABEL.test(cell)) return false;
+    const column = columnOf(rest, at);
+    return column.length > 0 && column.every(looksTyped);
+  };
+  const isTwice = isMerged(headings) && !textsOf(next).some(isValue);
+  return isTwice || next.cells.some(headsValues) ? next : undefined;
+}
+
+function columnOf(records: FileRecord[], at: number): string[] {
+  return records
+    .map(({ cells }) => cells[at]?.trim() ?? "")
+    .filter((text) => text && !TOTAL_LABEL.test(text));
 }
 
 /** A tie goes to the larger. */

@@ -7,14 +7,16 @@ import { isRuled, linesUp } from "../layout.ts";
 import { isBlank, isObject, JsonNumber, type JsonObject, writeJson } from "../objects.ts";
 import { TOTAL_LABEL } from "../totals.ts";
 import type { Style } from "../values.ts";
-import { nameColumns } from "./names.ts";
-import { Evidence, type Side } from "./types.ts";
+import { nameColumns, spellingKey } from "./names.ts";
+import { Evidence, type Misfit, type Side } from "./types.ts";
 
 type Rules = Omit<ReadingRules, "schema">;
 
 /** What a file has under one heading or key. */
 interface Found {
   heading: string;
+  /** The heading, and the other ways in which records write its key. */
+  spellings: Set<string>;
   values: Evidence;
   fields: Fields;
   /** Its first value, whose shape the others should have. */
@@ -57,6 +59,9 @@ class Survey {
   readonly #held: Set<string>;
   readonly #top: Fields = new Map();
   readonly #all: Evidence[] = [];
+  /** JSON repeats its keys in every record. */
+  readonly #keys = new Map<string, string>();
+  #headerLine: number | undefined;
   #isCommaSeparated = false;
   #shown: Record<keyof Style, Set<Side>> | undefined;
 
@@ -71,6 +76,7 @@ class Survey {
     const headings = Array.from({ length: layout.width }, (_, at) => layout.header?.[at]?.trim() ?? "");
     const columns = headings.map((heading, at) => this.#field(this.#top, at, heading));
     this.#isCommaSeparated = layout.usualDecimal !== undefined;
+    this.#headerLine = layout.headerLine;
     for (const { line, cells, kinds } of records) {
       if (line < layout.firstLine || !linesUp(cells, layout) || isRuled(cells)) continue;
       if (headings.every((heading, at) => cells[at]?.trim() === heading)) continue;
@@ -87,7 +93,8 @@ class Survey {
   /** A value of another shape than the first is left for reading to report as a bad line. */
   object(object: JsonObject, line: number, fields = this.#top, depth = 1): void {
     for (const [key, value] of Object.entries(object)) {
-      const found = this.#field(fields, key.trim(), key.trim());
+      const found = this.#field(fields, this.#keyOf(key), key.trim());
+      found.spellings.add(key.trim());
       const repeated = Array.isArray(value);
       for (const item of repeated ? value : [value]) {
         if (isBlank(item) || Array.isArray(item)) continue;
@@ -101,14 +108,18 @@ class Survey {
     }
   }
 
+  #keyOf(written: string): string {
+    const key = this.#keys.get(written) ?? spellingKey(written.trim());
+    if (this.#keys.set(written, key).size > MAX_COLUMNS) throw tooManyKeys();
+    return key;
+  }
+
   #field(fields: Fields, key: string | number, heading: string): Found {
     const known = fields.get(key);
     if (known) return known;
-    const found: Found = { heading, values: new Evidence(this.#held), fields: new Map() };
-    if (this.#all.push(found.values) > MAX_COLUMNS) {
-      const problem = `The records have more than ${MAX_COLUMNS.toLocaleString("en-US")} different keys.`;
-      throw new Refusal({ problem, remedy: "Leave out the keys that are not needed." });
-    }
+    const values = new Evidence(this.#held);
+    const found: Found = { heading, spellings: new Set([heading]), values, fields: new Map() };
+    if (this.#all.push(values) > MAX_COLUMNS) throw tooManyKeys();
     fields.set(key, found);
     return found;
   }
@@ -121,24 +132,25 @@ class Survey {
     const names = nameColumns(
       all.map(({ heading }) => heading),
       existing,
+      this.#headerLine,
     );
     // Columns with no heading are told apart by their order, so they are kept or left out together.
     const keepsUnnamed = byPosition || all.some(({ heading, first }) => heading === "" && first);
     for (const [at, found] of all.entries()) {
       const { heading, first } = found;
       if (heading === "" && !keepsUnnamed) continue;
-      const name = names[at] ?? "";
+      const [name, aliases] = [names[at] ?? "", [...found.spellings]];
       const column = byPosition ? columns[at] : (findColumn(columns, name) as InputColumn | undefined);
       const type = first?.isRecord ? "RECORD" : this.#typeOf(found.values);
       if (column) requireFit(found, type, column, prefix + column.name);
       const inner = first?.isRecord
         ? this.columns(column?.fields ?? [], found.fields, `${prefix}${name}.`)
         : undefined;
-      if (column) Object.assign(column, { aliases: [heading] }, inner && { fields: inner });
+      if (column) Object.assign(column, { aliases }, inner && { fields: inner });
       // An empty list or record shows nothing of what it will hold, and a wrong guess would stay in the table.
       else if (inner ? inner.length > 0 : first || !found.onlyEmptyLists) {
         const shape = { ...(first?.repeated && { repeated: true }), ...(inner && { fields: inner }) };
-        columns.push({ name, type, aliases: [heading], ...shape });
+        columns.push({ name, type, aliases, ...shape });
       }
     }
     return columns;
@@ -152,17 +164,30 @@ class Survey {
   }
 }
 
+function tooManyKeys(): Refusal {
+  const problem = `The records have more than ${MAX_COLUMNS.toLocaleString("en-US")} different keys.`;
+  return new Refusal({ problem, remedy: "Leave out the keys that are not needed." });
+}
+
 function requireFit({ first, values }: Found, type: Column["type"], column: Column, path: string): void {
   if (!first) return;
   const isAlike =
     first.isRecord === (column.type === "RECORD") && first.repeated === Boolean(column.repeated);
-  const misfit = isAlike ? column.type !== "RECORD" && values.misfit(column.type) : first;
+  const misfit: Misfit | false | undefined = isAlike
+    ? column.type !== "RECORD" && values.misfit(column.type)
+    : first;
   if (!misfit) return;
   const named = (name: string, repeated?: boolean): string => (repeated ? `REPEATED ${name}` : name);
+  const place = { line: misfit.line, column: path, value: show(misfit.text) };
+  if (misfit.isTooFine) {
+    throw new Refusal({
+      ...place,
+      problem: `This has more decimals than the ${column.type} column ${path} can keep.`,
+      remedy: `Round it to ${column.type === "NUMERIC" ? 9 : 6} decimals, or rename the column to start a new one.`,
+    });
+  }
   throw new Refusal({
-    line: misfit.line,
-    column: path,
-    value: show(misfit.text),
+    ...place,
     problem: `The column ${path} is ${named(column.type, column.repeated)} in the table, but this value makes it ${named(type, first.repeated)} in the file.`,
     remedy: "Correct the value. If it is right, rename the column or the file, to start a new one.",
   });

@@ -1,7 +1,7 @@
 // What a column's values show about its type. Whatever could be misread stays text.
 import { COLUMN_TYPES, type ScalarType } from "../../core/columns.ts";
 import type { ReadingRules } from "../../core/reading.ts";
-import { isCode, readDecimal } from "../numbers.ts";
+import { type Decimal, isCode, readDecimal } from "../numbers.ts";
 import { EITHER_STYLE, isFault, NUMBER_TYPES, pointed, READERS, type Style } from "../values.ts";
 
 const PADDED = /^[-+]?0\d/;
@@ -26,10 +26,21 @@ function read(text: string, style: Style, isNumber: boolean): Reading {
   if (number && (PADDED.test(text) || (!isNumber && CODE.test(text)))) return asText;
   if (isCode(number?.currency) && !/[.,]/.test(text)) return asText;
   if (typeof value === "string") return { type, text: value };
-  // Rounding may take off a double's noise, as in 0.30000000000000004, but no digit that someone meant.
-  if (number && value.rounded && (number.whole + number.fraction).replace(/^0+/, "").length < 15)
-    return asText;
+  if (value.rounded && !isNoise(number)) return asText;
   return { type, text: value.text, currency: value.currency };
+}
+
+/** Rounding may take off a double's noise, as in 0.30000000000000004, but no digit that someone meant. */
+function isNoise(number: Decimal | undefined): boolean {
+  if (!number) return false;
+  const digits = (number.whole + number.fraction).replace(/^0+/, "").length;
+  return (digits === 16 || digits === 17) && /^\d{0,9}(?:0{5,}|9{5,})\d{1,2}$/.test(number.fraction);
+}
+
+function fits(type: ScalarType, text: string, style: Style): boolean {
+  const value = READERS[type](text, style);
+  if (typeof value === "string") return true;
+  return !isFault(value) && (!value.rounded || isNoise(readDecimal(text, style.decimal)));
 }
 
 export function looksTyped(text: string): boolean {
@@ -45,10 +56,17 @@ function join(one: ScalarType | undefined, other: ScalarType): ScalarType {
 /** An index into EITHER_STYLE. Numbers hang only on its decimal mark, and dates only on its order. */
 export type Side = 0 | 1;
 
+export interface Misfit {
+  line: number;
+  text: string;
+  /** It is of the column's type, but would be rounded. */
+  isTooFine?: boolean;
+}
+
 export class Evidence {
   /** The column's type in each of the two styles. */
   readonly #types: (ScalarType | undefined)[] = [undefined, undefined];
-  readonly #misfits = new Map<ScalarType, { line: number; text: string }>();
+  readonly #misfits = new Map<ScalarType, Misfit>();
   readonly #watched: Set<ScalarType>;
   #currency: string | undefined;
   /** Whether some value reads differently in the two styles, and whether one of those has a comma. */
@@ -65,8 +83,9 @@ export class Evidence {
     const styles = isNumber ? EITHER_STYLE.map(pointed) : EITHER_STYLE;
     for (const type of this.#watched) {
       const losesZeros = NUMBER_TYPES.includes(type) && /^0\d+$/.test(text);
-      if (!losesZeros && styles.some((style) => !isFault(READERS[type](text, style)))) continue;
-      this.#misfits.set(type, { line, text });
+      if (!losesZeros && styles.some((style) => fits(type, text, style))) continue;
+      const isTooFine = !losesZeros && styles.some((style) => !isFault(READERS[type](text, style)));
+      this.#misfits.set(type, { line, text, isTooFine });
       this.#watched.delete(type);
     }
     const [one, other] = styles.map((style, side) => {
@@ -82,7 +101,7 @@ export class Evidence {
   }
 
   /** The first value that a column of this type cannot hold as it is written. */
-  misfit(type: ScalarType): { line: number; text: string } | undefined {
+  misfit(type: ScalarType): Misfit | undefined {
     return this.#misfits.get(type);
   }
 

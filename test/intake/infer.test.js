@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { infer, read, rowsOf } from "./read.js";
 import { styled, xlsx } from "./xlsx.js";
 
@@ -28,6 +28,12 @@ test.each([
   ["STRING", "192.168.100.200"],
   ["STRING", "12345678901234567890"],
   ["STRING", "0.000000000001"],
+  ["STRING", "1.5", "3.14e-12"],
+  ["STRING", "1.5", "3.14159265358979e-12"],
+  ["STRING", "1.5", "3.1400000000000001e-12"],
+  ["STRING", "51.50735091234567"],
+  ["STRING", "2025-04-03T10:00:00.123456789Z"],
+  ["NUMERIC", "3.14e-7", "0.7999999999999999"],
 ])("%s: %j %j", async (type, ...values) => {
   const content = ["id;value", ...values.map((value) => `1;${value}`)];
   expect(types(await infer(content))).toEqual({ id: "INT64", value: type });
@@ -60,7 +66,7 @@ test("a totals line does not load as a row", async () => {
 test("headings become legal, distinct names, and each keeps its own cells", async () => {
   const content = [",Plant Name,2025,_line,Größe,価格,%,a,a,a_2,Cost €,Cost $", "0,1,2,3,4,5,6,7,8,9,10,11"];
   expect(Object.keys(types(await infer(content))).join(" ")).toMatch(
-    /^column_1 plant_name column_2025 line grosse column_\w{6} percent a a_3 a_2 cost_2 cost$/,
+    /^column_1 plant_name column_2025 line grosse column_\w{6} percent a__1 a__2 a_2 cost_euro cost_dollar$/,
   );
   expect(await loaded(content)).toEqual([content[1].split(",")]);
 });
@@ -91,6 +97,108 @@ test.each([
     column: "n",
     value,
     problem: expect.stringMatching(`INT64.*${type}`),
+  });
+});
+
+test.each([
+  ["NUMERIC", "1.5", "3.14e-12"],
+  ["NUMERIC", "0.30000000000000004", "0.1234567891"],
+  ["TIMESTAMP", "2025-04-03", "2025-04-03T10:00:00.123456789Z"],
+])("an inferred %s column takes %s, and refuses to round %s", async (type, fitting, value) => {
+  const { refusal } = await infer(["n", fitting, value], {}, [{ name: "n", type }]);
+  expect(refusal).toMatchObject({
+    line: 3,
+    column: "n",
+    value,
+    problem: expect.stringContaining("more decimals"),
+  });
+});
+
+describe("a heading", () => {
+  const tableOf = async (header) =>
+    (await infer([header])).schema.map(({ name }) => ({ name, type: "INT64" }));
+
+  test.each([
+    ["Price ($),Price (€)", "Price (€)"],
+    ["Price,Price (€)", "price €"],
+    ["Fee (₿),Fee (₺)", "Fee (₺)"],
+    ["Age <18,Age >18", "Age >18"],
+    ["Group A-,Group A+", "Group A+"],
+    ["Size 15,Size 1.5", "Size 1.5"],
+    ["Address 2,Address", "Address"],
+    ["Вес,Цена", "ЦЕНА"],
+  ])("of %s finds its column when it comes alone as %s", async (header, alone) => {
+    expect(await loaded([alone, "7"], {}, await tableOf(header))).toEqual([[null, "7"]]);
+  });
+
+  test("with a sign does not fill the column that has none", async () => {
+    expect(await loaded(["Price (€)", "7"], {}, await tableOf("Price"))).toEqual([[null, "7"]]);
+  });
+
+  test("is refused where another would get its name", async () => {
+    expect((await infer(["Rate,Rate*", "1,2"])).refusal).toMatchObject({ line: 1, column: "rate" });
+  });
+
+  test("that an earlier file had more often is refused", async () => {
+    const table = await tableOf("n,cost,cost");
+    expect(await loaded(["cost,n,cost", "1,2,3"], {}, table)).toEqual([["2", "1", "3"]]);
+    expect((await infer(["n,cost", "1,2"], {}, table)).refusal).toMatchObject({ line: 1, column: "cost" });
+  });
+
+  test("is one column however JSON records spell it", async () => {
+    const lines = ['{"Unit Price":1,"at":{"City":"a"}}', '{"unitPrice":2.5,"AT":{"city":"b"}}'];
+    expect(await loaded(lines)).toEqual([
+      ["1", { city: "a" }],
+      ["2.5", { city: "b" }],
+    ]);
+    const twice = ['{"n":1,"N":2}'];
+    expect((await read(twice, await infer(twice))).findings).toMatchObject([{ line: 1, column: "n" }]);
+  });
+});
+
+describe("the header", () => {
+  test.each([
+    ["a title of two cells", ["Report,June", "item,qty,cost", "a,1,2"]],
+    ["a padded title above text", ["Report,June,", "item,colour,town", "a,b,c"]],
+    ["two titles", ["Report,June,", "By,Ann,", "item,2024,2025", "a,1,2"]],
+    ["a title as wide as the table", ["Report,June", "item,qty", "a,1"]],
+    ["a title merged over two cells", ["Report,Report", "item,colour", "a,b"]],
+    ["a group heading", ["Shop,Q1,,Q2,", "name,qty,cost,qty,cost", "a,1,2,3,4"]],
+    ["a repeated group heading", ["Shop,Q1,Q1", "name,qty,cost", "a,1,2"]],
+    [
+      "a workbook's title",
+      xlsx({
+        S: [
+          ["Report", "June"],
+          ["item", "qty", "cost"],
+          ["a", 1, 2],
+        ],
+      }),
+    ],
+  ])("is not taken from %s", async (_, content) => {
+    expect((await infer(content)).refusal).toMatchObject({
+      line: 1,
+      problem: expect.stringMatching(/this line or line \d is the header/),
+    });
+  });
+
+  test.each(["a,1", "a,2.50", "a,2025-04-03", "a,007", "a,true", "a,2025"])(
+    "is not the row %s",
+    async (row) => {
+      expect((await infer([row, row.replace("a", "b")])).refusal).toMatchObject({
+        line: 1,
+        remedy: expect.stringContaining("add a header"),
+      });
+    },
+  );
+
+  test.each([
+    [["item,2024,2025", "a,1,2"], 1],
+    [[",name,colour", "0,Fern,green"], 1],
+    [["name,qty", "Fern,n/a", "Moss,3"], 2],
+    [["Report,Report,Report", "item,colour,town", "a,b,c"], 1],
+  ])("is found in %j", async (content, rows) => {
+    expect(await loaded(content)).toHaveLength(rows);
   });
 });
 

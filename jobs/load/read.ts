@@ -4,11 +4,11 @@ import path from "node:path";
 import { findColumn, type InputColumn, isNested } from "../../core/columns.ts";
 import { csvLine, defuse } from "../../core/csv.ts";
 import { isInferred, rejectsName } from "../../core/pipeline/names.ts";
-import type { Finding } from "../../core/reading.ts";
+import type { Cell, Finding } from "../../core/reading.ts";
 import { digest } from "../../core/streams.ts";
 import { refusedGrowth } from "../../core/tables/inferred.ts";
 import type { Outcome, UploadRef } from "../../core/upload.ts";
-import { inferSchema, readUpload, type Row, type Source } from "../../intake/index.ts";
+import { inferSchema, list as listOf, readUpload, type Row, type Source } from "../../intake/index.ts";
 import type { Job } from "../job.ts";
 import type { Destination } from "./destinations.ts";
 import { Sink } from "./sink.ts";
@@ -31,13 +31,28 @@ export async function readInto(job: Job, upload: Upload, destination: Destinatio
   const { schema } = inferred;
   const refusal = refusedGrowth(table, columns, schema);
   if (refusal) return { details: { refusal, table } };
-  const read = await stageRows(job, upload, schema, objects);
-  if (read.status === "loaded" && read.counts?.good)
-    columns.push(...schema.filter(({ name }) => !findColumn(columns, name)));
-  return { ...read, details: { ...read.details, table } };
+  const filled = new Set<InputColumn>();
+  const read = await stageRows(job, upload, schema, objects, filled);
+  if (read.status !== "loaded" || !read.counts?.good) return { ...read, details: { ...read.details, table } };
+
+  // A column with no value shows no type, and a guess would stay for good. A table needs some column, though.
+  const added = schema.filter(({ name }) => !findColumn(columns, name));
+  const empty = filled.size + columns.length > 0 ? added.filter((column) => !filled.has(column)) : [];
+  columns.push(...added.filter((column) => !empty.includes(column)));
+  const notes = [...(read.details?.notes ?? [])];
+  if (empty.length > 0)
+    notes.push(`Columns not added until they have a value: ${listOf(empty.map(({ name }) => name))}.`);
+  return { ...read, details: { ...read.details, notes, table } };
 }
 
-async function stageRows(job: Job, upload: Upload, schema: InputColumn[], objects: string[]): Promise<Read> {
+/** `filled` is given the columns in which a row has a value, if the rows are staged as JSON. */
+async function stageRows(
+  job: Job,
+  upload: Upload,
+  schema: InputColumn[],
+  objects: string[],
+  filled?: Set<InputColumn>,
+): Promise<Read> {
   const { work, project, pipeline, attempt } = job;
   const { load } = pipeline;
   const { id } = upload;
@@ -58,7 +73,7 @@ async function stageRows(job: Job, upload: Upload, schema: InputColumn[], object
     const source = sourceOf(job, upload, hash);
     const { counts, refusal, notes } = await readUpload(source, { ...load, schema }, async (batch) => {
       await staged.write(
-        batch.rows.map((row) => (isJson ? asJson(row, id, schema) : asCsv(row, id))).join(""),
+        batch.rows.map((row) => (isJson ? asJson(row, id, schema, filled) : asCsv(row, id))).join(""),
       );
       if (batch.rejects) await (rejects ??= openRejects(batch.rejects.extension)).write(batch.rejects.text);
       if (batch.findings.length === 0) return;
@@ -103,8 +118,19 @@ function asCsv({ line, values }: Row, uploadId: string): string {
 }
 
 /** Numbers stay text, which both warehouses convert without passing through a float. */
-function asJson({ line, values }: Row, uploadId: string, schema: InputColumn[]): string {
-  const cells = Object.fromEntries(schema.map(({ name }, at) => [name, values[at]]));
+function asJson(
+  { line, values }: Row,
+  uploadId: string,
+  schema: InputColumn[],
+  filled?: Set<InputColumn>,
+): string {
+  const cells: Record<string, Cell | undefined> = {};
+  for (const [at, column] of schema.entries()) {
+    // A NULL is left out, since the table may not have its column yet.
+    if (values[at] === null) continue;
+    cells[column.name] = values[at];
+    filled?.add(column);
+  }
   return `${JSON.stringify({ ...cells, _upload_id: uploadId, _line: line })}\n`;
 }
 

@@ -118,6 +118,21 @@ test("one table with no schema takes the columns of every file", async () => {
   ]);
 });
 
+test("a column gets its type from its first value, not from an upload that has none", async () => {
+  const world = perFile();
+  await world.drop("a.csv", "item,n\n");
+  expect(await world.platform.warehouse.describeTable("raw.a")).toBeUndefined();
+  await world.drop("a.csv", "item,n\nx,\n");
+  const [{ details }] = await listUploads(world.platform, world.project);
+  expect(details.notes).toContain("Columns not added until they have a value: n.");
+  await world.file("a.csv", "item,n,late\ny,10,\n");
+  await world.drop("a.csv", "item,n,late\nz,9,true\n");
+  expect(await world.query("SELECT item, n, late FROM raw.a WHERE n > 0 ORDER BY n")).toEqual([
+    { item: "z", n: "9", late: true },
+    { item: "y", n: "10", late: null },
+  ]);
+});
+
 test("inferred records load, and a new field inside one is refused rather than dropped", async () => {
   const world = perFile();
   await world.file("a.json", '{"at":{"city":"Reno"},"tags":[1,2]}');

@@ -16,8 +16,8 @@ import type { Warehouse } from "./ports.ts";
 import { resultColumns } from "./tables/result.ts";
 import { loadUdf } from "./udf.ts";
 
-export function checkUdfs({ pipelines }: Project): void {
-  for (const { load } of pipelines) if (load.udf) loadUdf(load.udf);
+export async function checkUdfs({ pipelines }: Project): Promise<void> {
+  for (const { load } of pipelines) if (load.udf) (await loadUdf(load.udf)).close();
 }
 
 export function checkTemplates({ root, pipelines }: Project): void {

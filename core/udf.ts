@@ -1,7 +1,10 @@
-// A pipeline's JavaScript function from a line to a JSON string, run as Dataflow's template runs it.
-// The context keeps its globals apart from ours. It is no sandbox: a UDF is the project's own code.
-import vm from "node:vm";
+// A pipeline's JavaScript function from a line to a JSON string. It runs in a process of its own, so that
+// nothing it does by accident ends ours. A thread would not do: V8 aborts the process on some failed allocations.
+import { type ChildProcess, fork } from "node:child_process";
+import os from "node:os";
+import path from "node:path";
 import { Mistake } from "./errors.ts";
+import { PACKAGE_ROOT } from "./package.ts";
 
 export interface Udf {
   file: string;
@@ -12,78 +15,115 @@ export interface Udf {
 /** What the function returned, null if that drops the line, or in words how it failed. */
 export type UdfResult = string | null | { failure: string };
 
-/** Gives one result per line. If the function hangs, the results stop before the line that it hung on. */
-export type UdfRunner = (lines: string[]) => UdfResult[];
+/** Why the function can go no further. `at` is the index of the line, where that is known. */
+export interface UdfStop {
+  cause: "time" | "memory" | "promise";
+  at?: number;
+  error?: string;
+}
+
+export type Question = { seconds: number } & ({ udf: Udf } | { file: string; lines: string[] });
+
+export interface Answer {
+  results?: UdfResult[];
+  stop?: UdfStop;
+  mistake?: string;
+}
+
+export interface UdfRunner {
+  /** Gives one result per line, or a stop. */
+  run(lines: string[]): Promise<Answer>;
+  close(): void;
+}
 
 export const UDF_SECONDS = 10;
+/** Leaves room for the job itself in a container of 512 MB. */
+const UDF_MEGABYTES = 128;
+/** For a process so stuck that its own time limit does not end the call. */
+const GRACE_SECONDS = 20;
+/** How V8, and the system, end a process that is out of memory. Windows gives only the code. */
+const OUT_OF_MEMORY = new Set(["SIGABRT", "SIGTRAP", "SIGILL", "SIGKILL", 134]);
 
-export function loadUdf({ file, source, function: name }: Udf, seconds = UDF_SECONDS): UdfRunner {
-  if (source.trim() === "") {
-    throw new Mistake(`${file}:1: The file is empty. Write \`function ${name}(line) { … }\` in it.`);
+export async function loadUdf(udf: Udf, seconds = UDF_SECONDS): Promise<UdfRunner> {
+  const { file } = udf;
+  if (udf.source.trim() === "") {
+    throw new Mistake(`${file}:1: The file is empty. Write \`function ${udf.function}(line) { … }\` in it.`);
   }
-  const context = vm.createContext(vm.constants.DONT_CONTEXTIFY, { microtaskMode: "afterEvaluate" });
-  const limit = { timeout: seconds * 1000 };
+  const child = fork(path.join(PACKAGE_ROOT, "dist/core/udf-process.js"), {
+    execArgv: [`--max-old-space-size=${UDF_MEGABYTES}`],
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    // Where an abort leaves a core dump, that must not be in the project.
+    cwd: os.tmpdir(),
+  });
+  const ask = asker(child);
+  const close = (): void => void child.kill("SIGKILL");
   try {
-    new vm.Script(source, { filename: file }).runInContext(context, limit);
-  } catch (error) {
-    const problem = isTimeout(error)
-      ? `The code outside its functions did not end within ${seconds} s. Look for an endless loop.`
-      : `${String(error)}. Correct it: a UDF is a plain script, with no import, export or require.`;
-    throw new Mistake(`${file}:${lineOf(error, file) ?? 1}: ${problem}`);
-  }
-
-  // Looked up by a script, since `const` and `let` make no property of the global object.
-  const isName = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name);
-  const found: unknown = isName && attempt((): unknown => vm.runInContext(name, context, limit));
-  if (typeof found !== "function") {
-    const others = Object.keys(context).filter((key) => typeof context[key] === "function");
-    const remedy = others.length > 0 ? `Set \`function\` to one that it has: ${others.join(", ")}` : "Add it";
-    throw new Mistake(`${file}:1: There is no global function named ${name}. ${remedy}.`);
-  }
-
-  // A time limit costs a thread, so there is one for each call of the runner and not for each line.
-  const loop = new vm.Script("__dropline()");
-  return (lines) => {
-    const results: UdfResult[] = [];
-    context["__dropline"] = () => {
-      for (const line of lines) results.push(call(found as (line: string) => unknown, line, file));
-    };
-    try {
-      loop.runInContext(context, limit);
-    } catch (error) {
-      if (!isTimeout(error)) throw error;
-      results.length = Math.min(results.length, lines.length - 1);
+    const { mistake, stop } = await ask({ udf, seconds });
+    if (mistake) throw new Mistake(mistake);
+    if (stop) {
+      const { what, lookFor } = describeStop(stop, seconds);
+      throw new Mistake(`${file}:1: The code outside its functions ${what}. Look for ${lookFor}.`);
     }
-    return results;
-  };
-}
-
-function call(transform: (line: string) => unknown, line: string, file: string): UdfResult {
-  try {
-    const result = transform(line) ?? "";
-    if (typeof result === "string") return result || null;
-    // An async function's rejection would otherwise end the process.
-    Promise.resolve(result).catch(() => {});
-    return { failure: `it returned a value of type ${typeof result}, not a JSON string` };
   } catch (error) {
-    const at = lineOf(error, file);
-    return { failure: `${attempt(() => String(error)) ?? "it threw"}${at ? ` (${file}:${at})` : ""}` };
+    close();
+    throw error;
+  }
+  return { run: (lines) => ask({ file, lines, seconds }), close };
+}
+
+export function describeStop(
+  { cause, error }: UdfStop,
+  seconds = UDF_SECONDS,
+): { what: string; lookFor: string } {
+  switch (cause) {
+    case "time":
+      return { what: `was stopped after ${seconds} seconds`, lookFor: "an endless loop" };
+    case "memory":
+      return {
+        what: `used up its ${UDF_MEGABYTES} MB of memory`,
+        lookFor: "a list or text that keeps growing",
+      };
+    case "promise":
+      return {
+        what: `left a promise that failed: ${error}`,
+        lookFor: "async code, which a UDF cannot wait for",
+      };
   }
 }
 
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
+/** Gives a function that puts one question at a time. */
+function asker(child: ChildProcess): (question: Question) => Promise<Answer> {
+  let last: Answer | Error | undefined;
+  let settle: ((answer: Answer | Error) => void) | undefined;
+  const end = (answer: Answer | Error): void => {
+    last ??= answer;
+    settle?.(last);
+  };
+  child.on("message", (answer: Answer) => settle?.(answer));
+  child.on("error", end);
+  // Any other end, such as Ctrl-C, is not the file's doing, and must not reject it.
+  child.on("exit", (code, signal) =>
+    end(
+      OUT_OF_MEMORY.has(signal ?? code ?? 0)
+        ? { stop: { cause: "memory" } }
+        : new Error(`The UDF's process ended with ${signal ?? `status ${code}`}.`),
+    ),
+  );
 
-function isTimeout(error: unknown): boolean {
-  return (error as { code?: unknown } | null)?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
-}
-
-function lineOf(error: unknown, file: string): string | undefined {
-  const stack = (error as { stack?: unknown } | null)?.stack;
-  return typeof stack === "string" ? /^\d+/.exec(stack.split(`${file}:`)[1] ?? "")?.[0] : undefined;
+  return async (question) => {
+    const timer = setTimeout(
+      () => end({ stop: { cause: "time" } }),
+      (question.seconds + GRACE_SECONDS) * 1000,
+    );
+    const answer =
+      last ??
+      (await new Promise<Answer | Error>((resolve) => {
+        settle = resolve;
+        // If it cannot be sent the process has ended, and its exit says why.
+        if (child.connected) child.send(question, () => {});
+      }));
+    clearTimeout(timer);
+    if (answer instanceof Error) throw answer;
+    return answer;
+  };
 }

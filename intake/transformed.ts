@@ -1,6 +1,6 @@
 // Lines to records, through the pipeline's UDF.
 import { shorten } from "../core/text.ts";
-import { loadUdf, type Udf, UDF_SECONDS, type UdfResult } from "../core/udf.ts";
+import { describeStop, loadUdf, type Udf, type UdfResult, type UdfStop } from "../core/udf.ts";
 import { Refusal, show } from "./findings.ts";
 import { parseRecord } from "./json.ts";
 import { type Line, readLines } from "./lines.ts";
@@ -10,23 +10,34 @@ import type { ObjectPart, ObjectRecord } from "./objects.ts";
 const LINES_PER_CALL = 1000;
 
 export async function* readTransformed(blocks: AsyncIterable<string>, udf: Udf): AsyncGenerator<ObjectPart> {
-  const run = loadUdf(udf);
-  for await (const all of readLines(blocks)) {
-    for (let at = 0; at < all.length; at += LINES_PER_CALL) {
-      const lines = all.slice(at, at + LINES_PER_CALL);
-      const results = run(lines.map(({ text }) => text));
-      const hung = lines[results.length];
-      if (hung) {
-        throw new Refusal({
-          line: hung.line,
-          value: show(hung.text),
-          problem: `The pipeline's function ${udf.function} was stopped on this line after ${UDF_SECONDS} seconds.`,
-          remedy: `Have ${udf.file} checked for an endless loop, then drop the file again.`,
-        });
+  const runner = await loadUdf(udf);
+  try {
+    for await (const all of readLines(blocks)) {
+      for (let at = 0; at < all.length; at += LINES_PER_CALL) {
+        const lines = all.slice(at, at + LINES_PER_CALL);
+        const { results = [], stop } = await runner.run(lines.map(({ text }) => text));
+        if (stop) throw stopped(stop, lines, udf);
+        yield { objects: lines.map((line, index) => toRecord(line, results[index] ?? null, udf)) };
       }
-      yield { objects: lines.map((line, index) => toRecord(line, results[index] ?? null, udf)) };
     }
+  } finally {
+    runner.close();
   }
+}
+
+function stopped(stop: UdfStop, lines: Line[], udf: Udf): Refusal {
+  const { what, lookFor } = describeStop(stop);
+  const known = lines[stop.at ?? (lines.length === 1 ? 0 : -1)];
+  const where = known ? "On this line" : `Somewhere in lines ${lines[0]?.line} to ${lines.at(-1)?.line}`;
+  return new Refusal({
+    ...(known && { line: known.line, value: show(known.text) }),
+    problem: `${where}, the pipeline's function ${udf.function} ${brief(what)}.`,
+    remedy: `Have ${udf.file} checked for ${lookFor}, then drop the file again.`,
+  });
+}
+
+function brief(text: string): string {
+  return shorten(text.replaceAll(/[\s\p{Cc}]+/gu, " "), 300);
 }
 
 function toRecord(line: Line, result: UdfResult, udf: Udf): ObjectRecord {
@@ -40,8 +51,7 @@ function toRecord(line: Line, result: UdfResult, udf: Udf): ObjectRecord {
       remedy: `Make it look like the other lines, or have ${udf.file} corrected.`,
     },
   });
-  if (typeof result !== "string")
-    return failed(shorten(result.failure.replaceAll(/[\s\p{Cc}]+/gu, " "), 300));
+  if (typeof result !== "string") return failed(brief(result.failure));
   const record = parseRecord(line, result);
   return "fault" in record
     ? failed(`it returned ${show(result)}, not one JSON object with distinct keys`)

@@ -8,7 +8,7 @@ import { inWorkspace, withScratchWarehouse } from "../workspace.ts";
 export async function check({ cloud = false }): Promise<void> {
   const project = readProject(process.cwd());
   checkTemplates(project);
-  checkUdfs(project);
+  await checkUdfs(project);
   if (cloud) {
     const unchecked = await inWorkspace({ cloud }, ({ platform }) => dryRunSql(project, platform.warehouse));
     for (const file of unchecked)

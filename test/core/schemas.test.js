@@ -74,12 +74,12 @@ test("a table per file is not explained, migrated or shared", async () => {
 test.each([
   ["", /^transform.js:1: .*empty/],
   ["function other() {}", /^transform.js:1: .*named transform/],
-])("the UDF and schema files are deployed, and a UDF of %j is caught", (source, message) => {
+])("the UDF and schema files are deployed, and a UDF of %j is caught", async (source, message) => {
   const folder = new Folder({ example: "dataflow-template" });
   folder.write("transform.js", source);
   const project = readProject(folder.root);
   expect(deployedFiles(project)).toEqual(["pipelines/employees.yaml", "schema.json", "transform.js"]);
-  expect(() => checkUdfs(project)).toThrow(message);
+  await expect(checkUdfs(project)).rejects.toThrow(message);
 });
 
 test("a list may be loaded and summed beside, but is no part of a result or an export", async () => {

@@ -1,14 +1,9 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { Mistake } from "../../core/errors.ts";
 import { loadUdf } from "../../core/udf.ts";
 import { column, read } from "./read.js";
 
-// The real runner, with less patience for code that is written to hang.
-vi.mock("../../core/udf.ts", async (original) => {
-  const real = await original();
-  return { ...real, loadUdf: (udf) => real.loadUdf(udf, udf.source.includes("for (;;)") ? 0.2 : undefined) };
-});
-
+const HOARD = "for (var all = []; ; ) all.push(new Array(1e6).fill(1));";
 const udf = (source) => ({ file: "shape.js", source, function: "shape" });
 const rules = (source) => ({ schema: [column("id", "INT64")], udf: udf(source) });
 
@@ -17,11 +12,13 @@ test.each([
   ["\nfunction shape( {{", /^shape\.js:2: SyntaxError/],
   ["\n\nrequire('fs')", /^shape\.js:3: ReferenceError/],
   ["for (;;);", /^shape\.js:1: .*endless loop/],
+  ["Promise.reject(new Error('early')); function shape() {}", /^shape\.js:1: .*promise.*early/],
+  [HOARD, /^shape\.js:1: .*memory/],
   ["function other() {}", /no global function named shape.*other/],
-])("%j is a mistake", (source, message) => {
-  const load = vi.fn(() => loadUdf(udf(source)));
-  expect(load).toThrow(message);
-  expect(load.mock.results[0].value).toBeInstanceOf(Mistake);
+])("%j is a mistake", async (source, message) => {
+  const loading = loadUdf(udf(source), source === "for (;;);" ? 0.2 : undefined);
+  await expect(loading).rejects.toThrow(message);
+  await expect(loading).rejects.toBeInstanceOf(Mistake);
 });
 
 test("a sloppy function sees the header, and skips a line with null, undefined or nothing", async () => {
@@ -43,12 +40,30 @@ test.each([
   expect(findings).toMatchObject([{ line: 1, value: "1", problem: expect.stringMatching(problem) }]);
 });
 
-test("a hang refuses the file at its line", async () => {
+test.each([
+  ["if (line == 'b') for (;;);", { cause: "time", at: 1 }],
+  ["Promise.resolve().then(() => { for (;;); })", { cause: "time" }],
+])("%j is stopped, at its line if it has one", async (body, stop) => {
+  const runner = await loadUdf(udf(`function shape(line) { ${body} }`), 0.3);
+  expect(await runner.run(["a", "b", "c"]).finally(() => runner.close())).toEqual({ stop });
+});
+
+test.each([
+  ["Promise.reject(new Error('stray'))", /lines 1 to 3.*promise that failed: Error: stray \(shape\.js:1\)/],
+  ["(async () => { await 0; null.x })()", /promise that failed: TypeError/],
+  ["import('node:fs')", /promise that failed/],
+  [HOARD, /128 MB of memory/],
+  ["kept = new Array(3e7).fill(0.5); more = kept.slice()", /128 MB of memory/],
+  ["return 'x'.repeat(4e8)", /128 MB of memory/],
+])("%j refuses the file", async (body, problem) => {
   const { refusal } = await read(
     ["a", "b", "c"],
-    rules("function shape(line) { if (line == 'b') for (;;); }"),
+    rules(`function shape(line) { if (line == 'b') { ${body} } }`),
   );
-  expect(refusal).toMatchObject({ line: 2, remedy: expect.stringContaining("shape.js") });
+  expect(refusal).toMatchObject({
+    problem: expect.stringMatching(problem),
+    remedy: expect.stringContaining("shape.js"),
+  });
 });
 
 test("the rejects are the lines themselves, below the header that the function skips", async () => {

@@ -1,15 +1,15 @@
 // What the sheets of a workbook share: their names, text and number formats.
 import { posix } from "node:path";
-import { isDateFormat, isValidFormat } from "numfmt";
 import { Refusal, SAVE_AS } from "../findings.ts";
 import type { Archive } from "./archive.ts";
+import { builtInFormat, customFormat, type Format } from "./formats.ts";
 
 export interface Book {
   archive: Archive;
   sheets: { name: string; path: string }[];
   strings: string[];
-  /** By style: that a number is a date, or the width to which zeros pad it. */
-  formats: ("date" | number)[];
+  /** By style. */
+  formats: Format[];
   from1904: boolean;
   /** Set by programs that write formulas without working them out. */
   uncalculated: boolean;
@@ -84,21 +84,15 @@ async function readStrings({ archive, strings }: Book, path: string): Promise<vo
   });
 }
 
-/** The built-in date and time formats, East Asian ones included, are known by their numbers alone. */
-const BUILT_IN_DATE = /^(?:1[4-9]|2[0-27-9]|3[0-6]|4[5-7]|5[0-8])$/;
-
 async function readFormats({ archive, formats }: Book, path: string): Promise<void> {
-  const custom = new Map<string, "date" | number>();
+  const custom = new Map<string, Format>();
   let inCells = false;
   await archive.read(path, {
     open(tag, { numFmtId = "", formatCode = "" }) {
       if (tag === "cellXfs") inCells = true;
-      else if (tag === "numFmt") {
-        const isDate = isValidFormat(formatCode) && isDateFormat(formatCode);
-        custom.set(numFmtId, isDate ? "date" : /^0{2,40}$/.test(formatCode) ? formatCode.length : 0);
-      } else if (tag === "xf" && inCells) {
-        formats.push(custom.get(numFmtId) ?? (BUILT_IN_DATE.test(numFmtId) ? "date" : 0));
-      }
+      // Conditional styles, further down, have formats too, whose numbers may repeat these.
+      else if (tag === "numFmt" && formats.length === 0) custom.set(numFmtId, customFormat(formatCode));
+      else if (tag === "xf" && inCells) formats.push(custom.get(numFmtId) ?? builtInFormat(numFmtId));
     },
     close: (tag) => (inCells &&= tag !== "cellXfs"),
   });

@@ -10,6 +10,7 @@ import { WORKBOOK } from "../limits.ts";
 import type { FileRecord } from "../records.ts";
 import { Archive, tooLarge } from "./archive.ts";
 import { type Book, openBook } from "./book.ts";
+import { formatApplier } from "./columns.ts";
 import { readSheet } from "./sheet.ts";
 
 /** A sheet, with the layout that it would have. `score` is as in `Headings`. */
@@ -26,8 +27,11 @@ export async function openSheet(bytes: Bytes, rules: ReadingRules): Promise<() =
 
   return async function* () {
     let count = 0;
+    const applyFormats = formatApplier(rules.schema, layout);
     for await (const records of readSheet(book, sheet.path)) {
-      for (const { cells } of records) {
+      for (const record of records) {
+        applyFormats(record);
+        const { cells } = record;
         while (cells.length < layout.width) cells.push("");
         count += cells.length;
       }

@@ -3,15 +3,21 @@ import { plain, readDecimal } from "../numbers.ts";
 import type { CellKind, FileRecord } from "../records.ts";
 import { damaged, type XmlHandlers } from "./archive.ts";
 import { type Book, RichText } from "./book.ts";
+import { type Format, PLAIN } from "./formats.ts";
+
+/** `formats` are those of its number cells, whose text is still the bare value. */
+export type SheetRecord = FileRecord & { kinds: CellKind[]; formats: Format[] };
 
 const MAX_SHEET_COLUMNS = 16_384;
 const DAY_MS = 86_400_000;
+/** Below this many days, a cell that shows only a time is a sum of times, and not a day before 1927. */
+const MAX_SUMMED_DAYS = 10_000;
 
 /** The rows that hold something, without their trailing empty cells. `line` is the row's number. */
-export function readSheet(book: Book, path: string): AsyncGenerator<FileRecord[]> {
-  const records: FileRecord[] = [];
+export function readSheet(book: Book, path: string): AsyncGenerator<SheetRecord[]> {
+  const records: SheetRecord[] = [];
   const rich = new RichText();
-  let row = { line: 0, cells: [] as string[], kinds: [] as CellKind[] };
+  let row: SheetRecord = { line: 0, cells: [], kinds: [], formats: [] };
   let cell: Record<string, string> = {};
   let [at, hasFormula] = [-1, false];
 
@@ -24,18 +30,19 @@ export function readSheet(book: Book, path: string): AsyncGenerator<FileRecord[]
       } else if (tag === "row") {
         const line = Number(attributes["r"] ?? row.line + 1);
         if (!Number.isSafeInteger(line) || line <= row.line) throw damaged();
-        [row, at] = [{ line, cells: [], kinds: [] }, -1];
+        [row, at] = [{ line, cells: [], kinds: [], formats: [] }, -1];
       } else if (tag === "f") hasFormula = true;
       else rich.tag(tag, true);
     },
     text: (text) => rich.add(text),
     close(tag) {
       if (tag === "c") {
-        const [text, kind] = cellValue(book, cell, rich.take(), hasFormula);
+        const [text, kind, format] = cellValue(book, cell, rich.take(), hasFormula);
         if (text.trim() === "") return;
         while (row.cells.length < at) row.cells.push("");
         row.cells.push(text);
         if (kind) row.kinds[at] = kind;
+        if (format) row.formats[at] = format;
       } else if (tag === "row" && row.cells.length > 0) records.push(row);
       else rich.tag(tag, false);
     },
@@ -55,7 +62,7 @@ function cellValue(
   { t: type = "n", s: style = "0" }: Record<string, string>,
   stored: string,
   hasFormula: boolean,
-): [string, CellKind?] {
+): [string, CellKind?, Format?] {
   if (hasFormula && (stored === "" ? type !== "str" : stored === "0" && book.uncalculated))
     return ["#VALUE!", "error"];
   if (stored === "") return [""];
@@ -67,10 +74,16 @@ function cellValue(
     return [text];
   }
   if (type !== "n") return [stored];
-  const format = book.formats[Number(style)] ?? 0;
-  if (format === "date") return [moment(Number(stored), book.from1904) ?? stored];
-  // A code such as 007 is stored as 7, with a format that shows the zeros.
-  return [/^\d+$/.test(stored) ? stored.padStart(format, "0") : decimal(stored.trim()), "number"];
+  const format = book.formats[Number(style)] ?? PLAIN;
+  const { kind } = format;
+  const days = Number(stored);
+  if (kind === "duration" || (kind === "time" && days < MAX_SUMMED_DAYS)) return [elapsed(days) ?? stored];
+  if (kind === "date" || kind === "time") {
+    // Excel shows these as ####, and the programs that write them disagree by a day.
+    if (days < 0 && !book.from1904) return ["#### (a date before 1900)", "error"];
+    return [moment(days, book.from1904) ?? stored];
+  }
+  return [/^\d+$/.test(stored) ? stored : decimal(stored.trim()), "number", format];
 }
 
 /**
@@ -85,14 +98,23 @@ function decimal(stored: string): string {
   return number ? plain(number) : stored;
 }
 
+/** Hours, minutes and seconds, such as 36:30:00. */
+function elapsed(days: number): string | undefined {
+  if (!(Math.abs(days) < 3e6)) return undefined;
+  const ms = Math.round(Math.abs(days) * DAY_MS);
+  const hours = String(Math.floor(ms / 3_600_000)).padStart(2, "0");
+  const rest = new Date(ms).toISOString().replace(/^.*T\d\d|(?:\.000)?Z$/g, "");
+  return `${days < 0 && ms > 0 ? "-" : ""}${hours}${rest}`;
+}
+
 /** A date cell counts days. One below 1 is a time of day alone. */
 function moment(serial: number, from1904: boolean): string | undefined {
-  if (!(serial >= 0 && serial < 3e6)) return undefined;
+  if (!(serial > -6e5 && serial < 3e6)) return undefined;
   // The 1900 calendar counts a 29 February that never was.
   const epoch = from1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, serial < 60 ? 31 : 30);
   const [date, time = ""] = new Date(epoch + Math.round(serial * DAY_MS))
     .toISOString()
     .split(/T|(?:\.000)?Z/);
-  if (serial < 1) return time;
+  if (serial >= 0 && serial < 1) return time;
   return time === "00:00:00" ? date : `${date} ${time}`;
 }

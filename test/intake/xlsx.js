@@ -6,6 +6,18 @@ export const number = (digits) => ({ xml: `><v>${digits}</v>` });
 /** Style 1 is a built-in date, 2 a custom date and time, 3 pads to five digits, and 4 only looks like a date. */
 export const styled = (style, digits) => ({ xml: ` s="${style}"><v>${digits}</v>` });
 
+/** A workbook of one column, `a`, whose cells are text or `[number, format]`. A format is a code or a built-in id. */
+export function formatted(...cells) {
+  const formats = cells.map((cell) => (Array.isArray(cell) ? cell[1] : 0));
+  const codes = formats.map((code, at) =>
+    typeof code === "string" ? `<numFmt numFmtId="${164 + at}" formatCode="${escape(code)}"/>` : "",
+  );
+  const styles = formats.map((code, at) => `<xf numFmtId="${typeof code === "string" ? 164 + at : code}"/>`);
+  const rows = cells.map((cell, at) => [Array.isArray(cell) ? styled(at, cell[0]) : cell]);
+  const sheet = `<styleSheet><numFmts>${codes.join("")}</numFmts><cellXfs>${styles.join("")}</cellXfs></styleSheet>`;
+  return xlsx({ S: [["a"], ...rows] }, { files: { "xl/styles.xml": sheet } });
+}
+
 const STYLES = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="dd/mm/yyyy\\ hh:mm"/>
 <numFmt numFmtId="165" formatCode="00000"/><numFmt numFmtId="166" formatCode="[Red]0 &quot;days&quot;"/></numFmts>
 <cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>

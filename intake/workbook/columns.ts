@@ -1,0 +1,50 @@
+// What a number's format means in the column where it stands.
+import type { Column } from "../../core/columns.ts";
+import { Refusal, show } from "../findings.ts";
+import type { Layout } from "../layout.ts";
+import { isCode, readDecimal } from "../numbers.ts";
+import { EITHER_STYLE, NUMBER_TYPES } from "../values.ts";
+import { showCode } from "./formats.ts";
+import type { SheetRecord } from "./sheet.ts";
+
+/** Gives a function that rewrites one reading's records, in order, as a CSV of the sheet would have them. */
+export function formatApplier(schema: Column[], layout: Layout): (record: SheetRecord) => void {
+  const columns = new Map(schema.map((column, index) => [layout.positions[index], column]));
+  const firsts = new Map<number, { sign: string; line: number }>();
+  const spelled = new Map<string, boolean>();
+  // Beside a number, `Ft` would be no number at all and `CHF` no whole one, though the cell holds one.
+  const isSpelled = (sign: string): boolean => {
+    if (!spelled.has(sign)) spelled.set(sign, currencyIn(`${sign}1`) === sign && !isCode(sign));
+    return spelled.get(sign) === true;
+  };
+
+  return ({ line, cells, kinds, formats }) => {
+    if (line < layout.firstLine) return;
+    for (const [at, text] of cells.entries()) {
+      const [format, column] = [formats[at], columns.get(at)];
+      if (format?.kind === "code" && (!column || column.type === "STRING"))
+        cells[at] = showCode(text, format) ?? text;
+      const own = format?.kind === "money" ? format.currency : undefined;
+      if (own && isSpelled(own)) cells[at] = text.replace(/^-?/, (minus) => minus + own);
+      if (!column || !NUMBER_TYPES.includes(column.type)) continue;
+
+      // Reading the values finds a mix of the signs that are in the text. It cannot see the others.
+      const sign = kinds[at] || text === "" ? own : currencyIn(text.trim());
+      if (!sign) continue;
+      const first = firsts.get(at);
+      if (!first) firsts.set(at, { sign, line });
+      if (!first || first.sign === sign || (isSpelled(sign) && isSpelled(first.sign))) continue;
+      throw new Refusal({
+        line,
+        column: column.name,
+        value: show(text),
+        problem: `The column mixes the currencies ${show(first.sign)} and ${show(sign)}.`,
+        remedy: `Convert the column to one currency, such as that of line ${first.line}.`,
+      });
+    }
+  };
+}
+
+function currencyIn(text: string): string | undefined {
+  return EITHER_STYLE.map(({ decimal }) => readDecimal(text, decimal)?.currency).find(Boolean);
+}

@@ -21,6 +21,7 @@ export function nextStep(upload: Outcome, { project, pipeline, platform }: Setti
   const wouldDouble = takers.filter((each) => each.load.repeats !== "replace");
   const notTheRejects = details.rejects ? " Do not upload the rejects file, which lacks the good lines." : "";
 
+  if (details.isOrphan) return "Nothing in this file needs correcting, but it cannot count by itself.";
   if (status === "rejected") {
     const others = wouldDouble.filter((each) => each.name !== pipeline.name).map((each) => each.name);
     const first =
@@ -30,10 +31,7 @@ export function nextStep(upload: Outcome, { project, pipeline, platform }: Setti
 
   const own = details.rejects && name.replace(/[^/]*$/, () => path.posix.basename(details.rejects ?? ""));
   if (own && goesOnlyTo(project, pipeline, own) && tableFor(load, own) === tableFor(load, name)) {
-    const later =
-      load.repeats === "replace"
-        ? ` A later ${name} will not replace those lines, so retract the rejects file if one comes.`
-        : "";
+    const later = load.repeats === "replace" ? ` A later ${name} replaces those lines too.` : "";
     return `The good lines already count. Upload only the corrected lines: mend the rejects file, and upload it as ${own}.${later}`;
   }
   return wouldDouble.length === 0

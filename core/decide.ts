@@ -1,6 +1,7 @@
 // What becomes of each upload, given what the ledger already says. Nothing here touches a port.
 import type { LoadTask } from "./pipeline/model.ts";
 import type { Correction } from "./records/inbox.ts";
+import { originOf, originsOf, refusalOf, rejectsOf, withFormerRejects } from "./rejects.ts";
 import { digest } from "./streams.ts";
 import { byAge, type Outcome } from "./upload.ts";
 
@@ -13,7 +14,11 @@ type Repeats = LoadTask["repeats"];
 export function wantsReading(id: string, known: Known): boolean {
   const prior = known.get(id);
   if (!prior) return true;
-  return (prior.status === "rejected" || prior.status === "unmatched") && !successorsOf(prior, known)[0];
+  if (prior.status !== "rejected" && prior.status !== "unmatched") return false;
+  const successors = [...known.values()].filter(
+    (other) => other.name === prior.name && byAge(other, prior) > 0,
+  );
+  return ![...successors, ...rejectsOf(prior, known)].some(hadGoodRows);
 }
 
 /** Takes the steps as they were asked for. Gives the outcomes to record, in order. */
@@ -38,7 +43,10 @@ export function objection(
   const upload = known.get(uploadId);
   if (upload?.status !== (action === "retract" ? "loaded" : "retracted"))
     return `it is ${upload?.status ?? "waiting"}`;
-  if (action === "retract" || upload.counts.good === 0) return undefined;
+  if (action === "retract") return undefined;
+  const gone = originsOf(upload, known).find(({ status }) => status === "retracted" || status === "replaced");
+  if (gone) return `it holds the bad lines of ${gone.name} (${gone.id}), which is ${gone.status}`;
+  if (upload.counts.good === 0) return undefined;
   const rival =
     replacersOf(upload, known, repeats).find(({ status }) => status === "loaded") ??
     (repeats === "skip" ? twinOf(upload, known) : undefined);
@@ -65,12 +73,22 @@ function inOrder(steps: Step[], before: Known): Step[] {
   return ordered;
 }
 
-function arrive(upload: Outcome, known: Known, repeats: Repeats): Outcome[] {
-  if (!wantsReading(upload.id, known)) return [];
-  if (upload.status !== "loaded") return verdict(upload) === verdict(known.get(upload.id)) ? [] : [upload];
+function arrive(read: Outcome, known: Known, repeats: Repeats): Outcome[] {
+  if (!wantsReading(read.id, known)) return [];
+  const prior = known.get(read.id);
+  const upload = withFormerRejects(read, prior);
+  const ifNews = (outcome: Outcome): Outcome[] => (verdict(outcome) === verdict(prior) ? [] : [outcome]);
+  if (upload.status !== "loaded") return ifNews(upload);
   if (upload.counts.good === 0) return [upload];
-  const [replacer] = replacersOf(upload, known, repeats);
+  // An original that has been restored counts again, whatever once came after it.
+  const standing = originsOf(upload, known).filter(isCounting);
+  const replacer = replacersOf(upload, known, repeats).find(
+    (other) => !standing.some((origin) => replaces(other, origin, known, repeats)),
+  );
   if (replacer) return [replaced(upload, replacer)];
+  const refusal = refusalOf(upload, known);
+  if (refusal)
+    return ifNews({ ...upload, status: "rejected", details: { ...upload.details, refusal, isOrphan: true } });
   const twin = repeats === "replace" ? undefined : twinOf(upload, known);
   if (!twin) return admit(upload, known, repeats);
   const repeat = { ...upload, details: { ...upload.details, sameAs: { id: twin.id, name: twin.name } } };
@@ -78,41 +96,54 @@ function arrive(upload: Outcome, known: Known, repeats: Repeats): Outcome[] {
   return admit(repeats === "skip" ? { ...repeat, status: "skipped" } : repeat, known, repeats);
 }
 
-function correct(correction: Correction, known: Known, repeats: Repeats): Outcome[] {
+/** An upload's rejects files go and come back with it. Each outcome must be in `known` before the next is asked for. */
+function* correct(correction: Correction, known: Known, repeats: Repeats): Generator<Outcome> {
   const { action, uploadId, by, reason } = correction;
   const upload = known.get(uploadId);
-  if (!upload || objection(correction, known, repeats)) return [];
-  const changed = { ...upload, changedBy: by, reason: reason ?? null };
-  return action === "retract"
-    ? [{ ...changed, status: "retracted" }]
-    : admit({ ...changed, status: "loaded" }, known, repeats);
+  if (!upload || objection(correction, known, repeats)) return;
+  const along = rejectsOf(upload, known).filter(
+    ({ details }) => action === "retract" || details.retractedWith === uploadId,
+  );
+  for (const each of [upload, ...along]) {
+    if (objection({ action, uploadId: each.id }, known, repeats)) continue;
+    const retractedWith = action === "retract" && each !== upload ? uploadId : undefined;
+    const changed = {
+      ...each,
+      changedBy: by,
+      reason: reason ?? null,
+      details: { ...each.details, retractedWith },
+    };
+    if (action === "retract") yield { ...changed, status: "retracted" };
+    else yield* admit({ ...changed, status: "loaded" }, known, repeats);
+  }
 }
 
 /** A good upload, after those whose place it takes. */
 function admit(upload: Outcome, known: Known, repeats: Repeats): Outcome[] {
-  const older = counting(known).filter((other) => upload.counts.good > 0 && replaces(upload, other, repeats));
+  const older = counting(known).filter(
+    (other) => upload.counts.good > 0 && replaces(upload, other, known, repeats),
+  );
   return [...older.map((other) => replaced(other, upload)), upload];
 }
 
-function replaces(later: Outcome, earlier: Outcome, repeats: Repeats): boolean {
-  if (later.name !== earlier.name || byAge(later, earlier) <= 0) return false;
-  return repeats === "replace" || (later.details.grewFrom?.includes(earlier.generation) ?? false);
+/** A rejects file is a part of its original, so it replaces, and is replaced by, whatever that would. */
+function replaces(later: Outcome, earlier: Outcome, known: Known, repeats: Repeats): boolean {
+  const supersedes = (one: Outcome, other: Outcome): boolean => {
+    if (one.name === other.name && one.details.grewFrom?.includes(other.generation))
+      return byAge(one, other) > 0;
+    const slot = (upload: Outcome): Outcome | string => originOf(upload, known) ?? upload.name;
+    return repeats === "replace" && slot(one) === slot(other) && byAge(one, other) > 0;
+  };
+  const others = [earlier, ...originsOf(earlier, known)];
+  return [later, ...originsOf(later, known)].some((one) => others.some((other) => supersedes(one, other)));
 }
 
 function replacersOf(upload: Outcome, known: Known, repeats: Repeats): Outcome[] {
-  return successorsOf(upload, known).filter((other) => replaces(other, upload, repeats));
+  return [...known.values()].filter((other) => hadGoodRows(other) && replaces(other, upload, known, repeats));
 }
 
-/** The later uploads of the same name whose rows were good. */
-function successorsOf(upload: Outcome, known: Known): Outcome[] {
-  return [...known.values()].filter(
-    (other) =>
-      other.name === upload.name &&
-      other.status !== "rejected" &&
-      other.counts.good > 0 &&
-      byAge(other, upload) > 0,
-  );
-}
+const hadGoodRows = ({ status, counts }: Outcome): boolean => status !== "rejected" && counts.good > 0;
+const isCounting = ({ status, counts }: Outcome): boolean => status === "loaded" && counts.good > 0;
 
 function twinOf(upload: Outcome, known: Known): Outcome | undefined {
   // The same bytes are no repeat in another table, which would be left without them.
@@ -122,7 +153,7 @@ function twinOf(upload: Outcome, known: Known): Outcome | undefined {
 }
 
 export function counting(known: Known): Outcome[] {
-  return [...known.values()].filter(({ status, counts }) => status === "loaded" && counts.good > 0);
+  return [...known.values()].filter(isCounting);
 }
 
 function replaced(upload: Outcome, by: Outcome): Outcome {

@@ -13,7 +13,7 @@ export function describeOutcome({ status, counts, details, changedBy, reason }: 
   const into = details.table && counts.good > 0 ? ` into ${details.table}` : "";
   switch (status) {
     case "retracted":
-      return `Retracted ${change}, which takes out ${count(counts.good, "row")}.`;
+      return `Retracted ${details.retractedWith ? `with its original ${details.retractedWith} ` : ""}${change}, which takes out ${count(counts.good, "row")}.`;
     case "loaded":
       if (changedBy !== null) return `Restored ${change}, which brings back ${count(counts.good, "row")}.`;
       return [

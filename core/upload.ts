@@ -22,6 +22,12 @@ export interface Details {
   list?: string;
   /** An object beside it that holds the bad lines themselves, to be corrected. */
   rejects?: string | undefined;
+  /** The rejects files of its earlier readings. */
+  formerRejects?: string[];
+  /** Set on a rejects file that was turned away for its original's sake, and not for anything in it. */
+  isOrphan?: boolean;
+  /** The upload whose retraction took this rejects file along, and whose restoration brings it back. */
+  retractedWith?: string | undefined;
   /** Where its rows go, if the load has no schema. */
   table?: string;
   notes?: string[];

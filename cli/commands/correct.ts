@@ -10,7 +10,8 @@ import type { Pipeline } from "../../core/pipeline/model.ts";
 import { pipelineNamed } from "../../core/pipeline/project.ts";
 import { type Correction, readInbox } from "../../core/records/inbox.ts";
 import { inspectTable } from "../../core/tables/inferred.ts";
-import { latest, Ledger } from "../../core/tables/ledger.ts";
+import { Ledger } from "../../core/tables/ledger.ts";
+import { related } from "../../core/tables/related.ts";
 import { count, oneLine } from "../../core/text.ts";
 import type { Outcome } from "../../core/upload.ts";
 import { findUploads, only } from "../choose.ts";
@@ -76,7 +77,7 @@ async function consider(
     return undefined;
   }
   if (upload.status === "waiting") return "it is waiting";
-  const known = latest(await new Ledger(warehouse, pipeline).alike([correction]));
+  const known = await related(new Ledger(warehouse, pipeline), [correction]);
   const why =
     objection(correction, known, pipeline.load.repeats) ??
     (await tableObjection(workspace, pipeline, known.get(upload.id)));

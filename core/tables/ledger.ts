@@ -108,7 +108,11 @@ export class Ledger {
 
   /** The entries whose details name this table. JSON escapes the quotes in text, so no value can pass for the key. */
   ofTable(table: string): Promise<Entry[]> {
-    return this.#where("STRPOS(details, @mark) > 0", { mark: `"table":"${table}"` });
+    return this.containing("details", `"table":"${table}"`);
+  }
+
+  containing(column: "name" | "details", mark: string): Promise<Entry[]> {
+    return this.#where(`STRPOS(${column}, @mark) > 0`, { mark });
   }
 
   between(column: "sequence" | "version", after: number, upTo: number): Promise<Entry[]> {

@@ -3,6 +3,7 @@ import { LINEAGE } from "../../core/columns.ts";
 import { decide, type Step } from "../../core/decide.ts";
 import { retryConflicts } from "../../core/retry.ts";
 import { type Entry, latest, type Ledger } from "../../core/tables/ledger.ts";
+import { related } from "../../core/tables/related.ts";
 import { readVersionRow, type VersionRow } from "../../core/tables/version.ts";
 import type { Job } from "../job.ts";
 import type { Destination } from "./destinations.ts";
@@ -53,7 +54,7 @@ async function commit(
   const subjects = taken.flatMap(stepsOf);
   const [applied, known] = await Promise.all([
     ledger.applied(taken.map(({ request }) => request.id)),
-    ledger.alike(subjects).then(latest),
+    related(ledger, subjects),
   ]);
   const open = taken.filter(({ request }) => !applied.has(request.id));
   const steps = open.flatMap(stepsOf);

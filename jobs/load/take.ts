@@ -3,7 +3,8 @@ import { unrecorded } from "../../core/backfill.ts";
 import { wantsReading } from "../../core/decide.ts";
 import { ABSENT } from "../../core/ports.ts";
 import type { Request } from "../../core/records/inbox.ts";
-import { latest, type Ledger } from "../../core/tables/ledger.ts";
+import type { Ledger } from "../../core/tables/ledger.ts";
+import { related } from "../../core/tables/related.ts";
 import { count } from "../../core/text.ts";
 import { type Outcome, type UploadRef, uploadRef } from "../../core/upload.ts";
 import type { Job } from "../job.ts";
@@ -21,7 +22,10 @@ export interface Taken {
 const MAX_UPLOADS = 1000;
 
 export async function take(job: Job, requests: Request[], ledger: Ledger, stager: Stager): Promise<Taken[]> {
-  const known = latest(await ledger.alike(requests.flatMap(({ name }) => (name ? { name } : []))));
+  const known = await related(
+    ledger,
+    requests.flatMap(({ name }) => (name ? { name } : [])),
+  );
   const lastOpening = Date.parse(job.attempt.started) + (job.pipeline.load.timeout * 1000) / 2;
   const outcomes = new Map<string, Outcome>();
   // A file that killed two attempts is recorded at once, since the next file may do the same.

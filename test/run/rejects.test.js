@@ -23,6 +23,47 @@ test("under replace, the corrected rejects file adds its lines and replaces noth
   expect(world.totals()).toEqual(["A,P,1,1", "B,P,5,10"]);
 });
 
+/** Gives the name and the corrected text of the one rejects file that has not been mended yet. */
+function mended(world, word, digits) {
+  const folder = ".dropline/buckets/work/rejects/sales";
+  const name = world.files(folder).find((file) => file.includes("rejects-") && !world.mended?.includes(file));
+  world.mended = [...(world.mended ?? []), name];
+  return [name, world.read(`${folder}/${name}`).replace(word, digits)];
+}
+
+test("rejects files are retracted, restored and replaced with their original, each in one version", async () => {
+  const world = new World(({ load }) => Object.assign(load, { repeats: "replace", max_bad_rows: 2 }));
+  await world.drop("march.csv", sales("A,P,1,1", "B,P,five,1", "C,P,six,1"));
+  await world.drop(...mended(world, "five", "5"));
+  const last = mended(world, "six", "6");
+  await world.drop(...last);
+  const all = ["A,P,1,1", "B,P,5,5", "C,P,6,6"];
+  expect(world.totals()).toEqual(all);
+
+  const { stdout, stderr } = await world.cli("retract", "march.csv", "--yes");
+  expect((stdout + stderr).match(/will stop counting/g)).toHaveLength(3);
+  expect(world.totals()).toEqual([]);
+  await world.cli("restore", "march.csv", "--yes");
+  expect(world.totals()).toEqual(all);
+
+  await world.drop("march.csv", sales(...all.map((line) => line.replace(/\d$/, "1"))));
+  await world.drop(...last);
+  expect(world.totals()).toEqual(all);
+  const replaced = await world.query(
+    "SELECT version FROM dropline.ledger WHERE status = 'replaced' ORDER BY sequence",
+  );
+  expect(replaced.map(({ version }) => version)).toEqual(["6", "6", "6", null]);
+});
+
+test("the rejects file of a rejected upload is turned away, so that the corrected whole counts once", async () => {
+  const world = new World();
+  await world.drop("march.csv", sales("A,P,1,1", "B,P,five,1"));
+  await world.drop(...mended(world, "five", "5"));
+  await world.drop("march.csv", sales("A,P,1,1", "B,P,5,1"));
+  expect(world.totals()).toEqual(["A,P,1,1", "B,P,5,5"]);
+  expect((await world.mails()).map(({ text }) => text).join()).toMatch(/Make the corrections in march.csv/);
+});
+
 test("a UDF's rejects file keeps the ending that match insists on", () => {
   const pipeline = { name: "staff", match: ["*.csv"] };
   const name = rejectsName({ pipelines: [pipeline] }, pipeline, "staff.csv", "0123456789ab", "txt");
@@ -35,7 +76,7 @@ const OTHER = [pipelineOf("archive", "*.csv", "append")];
 test.each([
   ["loaded", "march*", "append", [], /Upload only .* as march\.rejects-0123456789ab\.csv\.$/],
   ["loaded", "*march.csv", "skip", [], /Upload only .* as rejects-0123456789ab\.march\.csv\.$/],
-  ["loaded", "**", "replace", [], /Upload only .* A later march.csv will not replace those lines/],
+  ["loaded", "**", "replace", [], /Upload only .* A later march.csv replaces those lines too/],
   ["loaded", "march.csv", "append", [], /all of it again, but first take them out with: retract 3f2a$/],
   ["loaded", "march.csv", "replace", [], /all of it again under the same name. Do not upload the rejects/],
   ["loaded", "*.csv", "replace", OTHER, /all of it again, but first take them out/],

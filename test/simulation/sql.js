@@ -146,6 +146,10 @@ class Parser {
         throw new Raise(message());
       };
     }
+    if (this.#take("STRPOS")) {
+      const [text, part] = this.#inBrackets(() => this.#list(() => this.#expression()));
+      return (db, row) => text(db, row).indexOf(part(db, row)) + 1;
+    }
     if (Object.hasOwn(AGGREGATES, token) && this.#take(token)) {
       const value = this.#operand();
       this.#aggregates++;

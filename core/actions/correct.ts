@@ -12,7 +12,8 @@ import { pipelineNamed } from "../pipeline/project.ts";
 import type { Platform, Warehouse } from "../ports.ts";
 import { type Correction, readInbox } from "../records/inbox.ts";
 import { inspectTable } from "../tables/inferred.ts";
-import { latest, Ledger } from "../tables/ledger.ts";
+import { Ledger } from "../tables/ledger.ts";
+import { related } from "../tables/related.ts";
 import { count } from "../text.ts";
 import type { Outcome } from "../upload.ts";
 import { request, type Started } from "./request.ts";
@@ -78,7 +79,7 @@ export async function consider(
     return allowed(`That is already recorded in ${pipeline.name}, but not yet published.`);
   if (upload.status === "waiting") return refused("it is waiting");
 
-  const known = latest(await new Ledger(warehouse, pipeline).alike([correction]));
+  const known = await related(new Ledger(warehouse, pipeline), [correction]);
   const why = objection(correction, known, pipeline.load.repeats);
   if (why) return refused(why);
   const table = known.get(upload.id)?.details.table;

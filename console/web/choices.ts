@@ -1,14 +1,13 @@
-import { useSearchParams } from "wouter";
+// The router's own hook decodes the query before it is parsed, which spoils a % or an & in a value.
+import { navigate, useSearch } from "wouter/use-browser-location";
+import { withParams } from "./api.ts";
 
 type Change = (values: Record<string, string | number>, options?: { replace: boolean }) => void;
 
 /** A page's choices live in its address, so that a link or the back button brings them back. */
 export function useChoices(): [Record<string, string | undefined>, Change] {
-  const [params, setParams] = useSearchParams();
-  const choices = Object.fromEntries(params);
-  const change: Change = (values, options = { replace: true }) => {
-    const kept = Object.entries({ ...choices, ...values }).filter(([, value]) => value);
-    setParams(new URLSearchParams(kept.map(([key, value]) => [key, String(value)])), options);
-  };
+  const choices = Object.fromEntries(new URLSearchParams(useSearch()));
+  const change: Change = (values, options = { replace: true }) =>
+    navigate(withParams(location.pathname, { ...choices, ...values }), options);
   return [choices, change];
 }

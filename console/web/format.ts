@@ -35,7 +35,8 @@ export function amount(text: string, places = 0): string {
 }
 
 /** Why a run was started, for when it has no uploads to name. */
-export function purpose({ argument: { name, from, expect } }: Run): string {
+export function purpose({ argument: { name, event, from, expect } }: Run): string {
   if (from) return `Rerun from ${from}`;
-  return name ? oneLine(name) : expect ? "Deadline check" : "Unfinished work";
+  if (name) return oneLine(event ? name : `Rerun for ${name}`);
+  return expect ? "Deadline check" : "Work from the inbox";
 }

@@ -16,6 +16,9 @@ const MISSING: Finding = {
   remedy: "Check its name, or upload it again.",
 };
 
+const SHORTER =
+  "This file was read once before, when it was shorter. What loaded then counts until the corrected file takes its place.";
+
 export class Stager {
   readonly destinations: Destinations;
   metKiller = false;
@@ -68,10 +71,8 @@ export class Stager {
       throw error;
     });
     await work.delete(folder + attempt.id);
-    return {
-      ...unread,
-      ...read,
-      details: { ...read.details, grewFrom: object.metadata[GREW_FROM]?.split(",") },
-    };
+    const grewFrom = object.metadata[GREW_FROM]?.split(",");
+    const notes = grewFrom && !read.status ? [...(read.details?.notes ?? []), SHORTER] : read.details?.notes;
+    return { ...unread, ...read, details: { ...read.details, notes, grewFrom } };
   }
 }

@@ -2,6 +2,7 @@
 import { expect, test, vi } from "vitest";
 import { DAG_TOTALS, leaveDagTables } from "../support/composer.js";
 import { sales } from "../support/folder.js";
+import { serve } from "../support/serve.js";
 import { Deployment, useEmulators } from "./deployment.js";
 
 useEmulators();
@@ -33,6 +34,33 @@ test("drop follows the run that the trigger starts, and the other commands read 
     status: 2,
     stderr: expect.stringMatching(/^templates\/total_sales.sql:4: /),
   });
+});
+
+test("the console's pages read and change a deployment, and an idle page runs no query", async () => {
+  const cloud = await Deployment.start((_, pipeline) => (pipeline.expect = "0 9 1 1 *"));
+  const { url, get, post, drop } = await serve(cloud, "console", "--cloud");
+  const ended = ({ id }) =>
+    vi.waitUntil(async () => (await get(`/runs/${id}`)).ended, { timeout: 120_000, interval: 500 });
+  const content = sales("A,P,2,1.25", "B,P,1,3");
+  const [upload] = await drop({ "a.csv": content });
+  await cloud.post(upload);
+  await ended((await cloud.json("runs", "--cloud"))[0]);
+
+  expect(await get("/pipelines/sales")).toMatchObject({
+    runs: [{ status: "succeeded", uploads: [{ name: "a.csv", status: "loaded" }] }],
+    rejected: { count: 0 },
+  });
+  expect(await get("/uploads?text=A.C&status=loaded")).toMatchObject([{ id: upload.id }]);
+  expect(await (await fetch(`${url}/api/uploads/${upload.id}/files/original`)).text()).toBe(content);
+  expect((await get("/totals/sales/export")).page[0]).toEqual(["A", "P", "2", "2.5"]);
+  expect((await get("/explain/sales?key=customer_name%3DB")).uploads).toMatchObject([{ id: upload.id, lines: 1 }]);
+  expect(await get(`/uploads/${upload.id}/preview/retract`)).toMatchObject([{ forecasts: [{ changed: 2 }] }]);
+  await ended((await post(`/uploads/${upload.id}/correct`, { action: "retract" }))[0]);
+  expect((await get("/totals/sales/export")).page).toEqual([]);
+
+  const asked = cloud.faults.bigQuery.requests.length;
+  expect(await get("/pulse")).toMatchObject({ hasMail: false, isBusy: false, label: `Google Cloud: ${cloud.id}` });
+  expect(cloud.faults.bigQuery.requests).toHaveLength(asked);
 });
 
 test("without a project, or with nothing deployed, --cloud says what is missing", async () => {

@@ -16,10 +16,13 @@ export function Grid({
   page: OverviewPage;
 }): ReactNode {
   const longest = Math.max(1, ...runs.map((run) => took(run) ?? 0));
+  // The alert has a column only where it is what failed.
+  const failed = runs.flatMap((run) => run.tasks.filter(({ name }) => name === run.failure?.task));
+  const columns = new Set([...tasks, ...failed.map(({ name }) => name)]);
   const fields: Field<GridRow>[] = [
     { heading: "Run", className: "tight", cell: (run) => <Started run={run} /> },
     { heading: "Files", className: "files", cell: (run) => <Files run={run} /> },
-    ...tasks.map((task) => ({
+    ...[...columns].map((task) => ({
       heading: task,
       className: "task",
       cell: (run: GridRow) => <Cell run={run} task={task} />,

@@ -17,25 +17,24 @@ interface Props {
   onChoose: (task: string) => void;
 }
 
-const BOX = { width: 190, height: 58 };
-
 export function Graph({ tasks, chosen, onChoose }: Props): ReactNode {
   const isAcross = innerWidth > 720;
+  const box = { width: isAcross ? 190 : 152, height: 58 };
   const graph = new Layout<
     { width?: number; height?: number; rankdir: string; ranksep: number; nodesep: number },
-    typeof BOX & Partial<Point>,
+    typeof box & Partial<Point>,
     { points?: Point[] }
   >();
-  graph.setGraph({ rankdir: isAcross ? "LR" : "TB", ranksep: isAcross ? 56 : 28, nodesep: 18 });
+  graph.setGraph({ rankdir: isAcross ? "LR" : "TB", ranksep: isAcross ? 56 : 28, nodesep: 12 });
   for (const { name, needs } of tasks) {
-    graph.setNode(name, { ...BOX });
+    graph.setNode(name, { ...box });
     for (const need of needs) graph.setEdge(need, name, {});
   }
   layout(graph);
   const { width, height } = graph.graph();
   const centre = (name: string): Point => ({ x: 0, y: 0, ...graph.node(name) });
   const side = ({ x, y }: Point, way: number): Point =>
-    isAcross ? { x: x + (way * BOX.width) / 2, y } : { x, y: y + (way * BOX.height) / 2 };
+    isAcross ? { x: x + (way * box.width) / 2, y } : { x, y: y + (way * box.height) / 2 };
 
   return (
     <Scroller label="Task graph">
@@ -64,7 +63,7 @@ export function Graph({ tasks, chosen, onChoose }: Props): ReactNode {
             key={name}
             type="button"
             className={STATUS[status].tone}
-            style={{ ...BOX, left: centre(name).x, top: centre(name).y }}
+            style={{ ...box, left: centre(name).x, top: centre(name).y }}
             aria-pressed={name === chosen}
             title={name}
             onClick={() => onChoose(name)}

@@ -4,15 +4,20 @@ import { shorten } from "../../../../core/text.ts";
 import { amount } from "../../format.ts";
 
 interface Props {
-  bars: { name: string; exact: string; open: () => void }[];
+  bars: { key: string[]; exact: string; open: () => void }[];
 }
+
+const INK = { fill: "currentColor" };
 
 /** A float gives a bar only its length. The table beneath has the same rows for the keyboard. */
 export function Chart({ bars }: Props): ReactNode {
   const places = Math.max(...bars.map(({ exact }) => exact.split(".")[1]?.length ?? 0));
-  const data = bars.map(({ name, exact }) => ({
+  const data = bars.map(({ key, exact }) => ({
     // A space would let the axis break the name over two lines.
-    name: shorten(name, innerWidth > 720 ? 44 : 18).replaceAll(" ", "\u00a0"),
+    name: key
+      .map((part) => shorten(part, Math.ceil((innerWidth > 720 ? 56 : 20) / key.length)))
+      .join(" · ")
+      .replaceAll(" ", "\u00a0"),
     length: Number(exact),
     label: amount(exact, places),
   }));
@@ -32,7 +37,15 @@ export function Chart({ bars }: Props): ReactNode {
         hide
         domain={[(least: number) => Math.min(0, least), (most: number) => Math.max(0, most)]}
       />
-      <YAxis type="category" dataKey="name" width="auto" interval={0} axisLine={false} tickLine={false} />
+      <YAxis
+        type="category"
+        dataKey="name"
+        width="auto"
+        interval={0}
+        axisLine={false}
+        tickLine={false}
+        tick={INK}
+      />
       <Bar
         dataKey="length"
         barSize={18}
@@ -41,7 +54,7 @@ export function Chart({ bars }: Props): ReactNode {
         isAnimationActive={false}
         onClick={(_, at) => bars[at]?.open()}
       >
-        <LabelList dataKey="label" position="right" />
+        <LabelList dataKey="label" position="right" {...INK} />
       </Bar>
     </BarChart>
   );

@@ -80,8 +80,8 @@ function Shown({ pipeline, totals }: { pipeline: string; totals: Totals }): Reac
   const [{ text, by, row: behind, ...choices }, choose] = useChoices();
   const offset = Number(choices.offset ?? 0);
   const placeOf = (name: string): number => columns.findIndex((column) => column.name === name);
-  const nameOf = (row: Value[]): string =>
-    (key.length > 0 ? key.map((name) => row[placeOf(name)]) : row.slice(0, 1)).map(textOf).join(" · ");
+  const keyOf = (row: Value[]): string[] =>
+    (key.length > 0 ? key.map((name) => row[placeOf(name)]) : row.slice(0, 1)).map(textOf);
   const explain = (row: Value[]): void => {
     const pairs = key.map((name) => [name, String(row[placeOf(name)] ?? "")]);
     if (canExplain) choose({ row: new URLSearchParams(pairs).toString() }, { replace: false });
@@ -98,7 +98,7 @@ function Shown({ pipeline, totals }: { pipeline: string; totals: Totals }): Reac
       <button
         type="button"
         className="plain opener"
-        aria-label={`Lines behind ${nameOf(row)}`}
+        aria-label={`Lines behind ${keyOf(row).join(" ")}`}
         onClick={() => explain(row)}
       >
         Lines <ChevronRight aria-hidden />
@@ -126,7 +126,7 @@ function Shown({ pipeline, totals }: { pipeline: string; totals: Totals }): Reac
             <Suspense>
               <Chart
                 bars={charted.rows.map((row) => ({
-                  name: nameOf(row),
+                  key: keyOf(row),
                   exact: textOf(row[placeOf(charted.column)]),
                   open: () => explain(row),
                 }))}

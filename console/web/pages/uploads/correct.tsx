@@ -6,6 +6,7 @@ import { type ChangeInWords, describeChange, isNumeric } from "../../../../core/
 import type { Correction } from "../../../../core/records/inbox.ts";
 import { count, oneLine } from "../../../../core/text.ts";
 import { useOnce, useStart } from "../../api.ts";
+import { amount } from "../../format.ts";
 import { Answer, Dialog, Failure } from "../../parts/layout.tsx";
 import { type Field, Table } from "../../parts/table.tsx";
 
@@ -81,10 +82,12 @@ function Changes({ forecast }: { forecast: Forecast }): ReactNode {
     className: isNumeric(column) ? "number" : undefined,
     cell: ({ state, cells }) => {
       const { value = "", was } = cells[at] ?? {};
-      if (state === "gone") return <del>{oneLine(value)}</del>;
+      const shown = isNumeric(column) ? amount : oneLine;
+      if (state === "gone") return <del>{shown(value)}</del>;
+      if (!was) return shown(value);
       return (
         <>
-          {was && <del>{oneLine(was)}</del>} {was ? <ins>{oneLine(value)}</ins> : oneLine(value)}
+          <del>{shown(was)}</del> <ins>{shown(value)}</ins>
         </>
       );
     },

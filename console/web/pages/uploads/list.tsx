@@ -45,7 +45,7 @@ const FIELDS: Field<Upload>[] = [
     className: "number quiet spare",
     cell: (upload) => "sizeBytes" in upload && size(upload.sizeBytes),
   },
-  { heading: "Came", className: "number quiet", cell: ({ created }) => <Time of={created} /> },
+  { heading: "Came", className: "number quiet spare", cell: ({ created }) => <Time of={created} /> },
 ];
 
 export function UploadsPage(): ReactNode {

@@ -118,7 +118,7 @@ function Outcome({ reading, isOnly }: { reading: Reading; isOnly: boolean }): Re
           <dd>
             {notes.length > 0
               ? notes.map((note) => <p key={note}>{oneLine(note)}</p>)
-              : "Nothing out of the ordinary."}
+              : "Nothing. It was read just as the pipeline describes it."}
           </dd>
           {Object.entries(facts).flatMap(([label, fact]) =>
             fact ? [<dt key={label}>{label}</dt>, <dd key={`${label}.`}>{fact}</dd>] : [],

@@ -1,0 +1,73 @@
+// `dropline dev` as a real process, with files put in its folder as people put them.
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { Folder, HEADER, sales } from "../support/folder.js";
+import { serve, SOON } from "../support/serve.js";
+
+const INCOMING = ".dropline/buckets/incoming";
+const statuses = async ({ get }) =>
+  (await get("/uploads")).map(({ name, status }) => `${name} ${status}`).reverse();
+
+async function stop({ child, done }) {
+  child.kill("SIGINT");
+  expect((await done).status).toBe(0);
+}
+
+test("a file that is copied slowly counts once and whole, and half copies under other names never do", async () => {
+  const folder = new Folder();
+  const dev = await serve(folder, "dev");
+  for (const name of ["slow.csv.part", ".slow.csv.Xk3a9Q"])
+    folder.write(`${INCOMING}/${name}`, sales("A,P,9,9"));
+  // Each piece ends where the file would be valid, and wrong.
+  for (const piece of [`${HEADER}A,P,1,1`, ...Array(9).fill(".25\nA,P,1,1"), ".25\n"]) {
+    fs.appendFileSync(folder.path(`${INCOMING}/slow.csv`), piece);
+    await sleep(400);
+  }
+  await expect.poll(() => folder.totals(), SOON).toEqual(["A,P,10,12.5"]);
+  expect(await statuses(dev)).toEqual(["slow.csv loaded"]);
+  await stop(dev);
+  expect(await folder.mails()).toHaveLength(1);
+});
+
+test("a copy that stalls is replaced by the whole file, even one that had to be corrected", async () => {
+  const folder = new Folder();
+  const dev = await serve(folder, "dev");
+  const file = folder.write(`${INCOMING}/2030/a.csv`, `${HEADER}A,P,1,1`);
+  await expect.poll(() => folder.totals(), SOON).toEqual(["A,P,1,1"]);
+  fs.appendFileSync(folder.path(file), ".25\nB,P,x,1\n");
+  await expect.poll(() => dev.output.stdout, SOON).toMatch(/Rejected[^]*What loaded then counts until/);
+  folder.replace(file, "x", "2");
+  await expect.poll(() => folder.totals(), SOON).toEqual(["A,P,1,1.25", "B,P,2,2"]);
+  expect(await statuses(dev)).toEqual(["2030/a.csv replaced", "2030/a.csv rejected", "2030/a.csv loaded"]);
+});
+
+test("other commands work beside it, and it takes up what came while it was off, and nothing twice", async () => {
+  const folder = new Folder();
+  const first = await serve(folder, "dev");
+  const busy = await folder.cli("console", "--port", new URL(first.url).port);
+  expect([busy.status, busy.stderr]).toEqual([2, expect.stringContaining("is in use")]);
+  expect((await folder.cli("drop", folder.write("a.csv", sales("A,P,1,1")))).status).toBe(0);
+  expect(await folder.json("query", "SELECT COUNT(*) AS n FROM sales_data.current_sales")).toEqual([
+    { n: "1" },
+  ]);
+  await stop(first);
+
+  folder.write(`${INCOMING}/b.csv`, sales("B,P,1,1"));
+  const second = await serve(folder, "dev");
+  await expect.poll(() => folder.totals(), SOON).toEqual(["A,P,1,1", "B,P,1,1"]);
+  await stop(second);
+  expect((await folder.json("runs")).map(({ argument }) => argument.name)).toEqual(["b.csv", "a.csv"]);
+});
+
+test("files wait while a pipeline has a mistake, and are then read by the mended one", async () => {
+  const folder = new Folder();
+  const dev = await serve(folder, "dev");
+  folder.replace("pipelines/sales.yaml", "aliases: [customer]", "alias: [client]");
+  folder.write(`${INCOMING}/a.csv`, sales("A,P,1,1").replace("customer_name", "client"));
+  expect((await dev.get("/pulse")).problem).toMatch(/pipelines\/sales.yaml:\d+.*alias/);
+  await sleep(3000);
+  expect([await statuses(dev), dev.output.stderr.match(/sales.yaml/g).length]).toEqual([[], 1]);
+  folder.replace("pipelines/sales.yaml", "alias:", "aliases:");
+  await expect.poll(() => folder.totals(), SOON).toEqual(["A,P,1,1"]);
+});

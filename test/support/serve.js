@@ -1,0 +1,33 @@
+import { onTestFinished, vi } from "vitest";
+
+/** For `expect.poll` and `vi.waitFor`, where another process does the work. */
+export const SOON = { timeout: 30_000, interval: 100 };
+
+/** Starts the built CLI's `dev` or `console` in a project's folder, on a free port. */
+export async function serve(folder, ...words) {
+  const started = folder.start("cli/main.js", [...words, "--port=0"]);
+  onTestFinished(async () => {
+    started.child.kill("SIGKILL");
+    await started.done;
+  });
+  const [url] = await vi.waitUntil(() => /http:\S+/.exec(started.output.stdout), SOON);
+  return { ...started, ...client(url) };
+}
+
+export function client(url) {
+  const send = async (method, path, body) => (await fetch(`${url}/api${path}`, { method, body })).json();
+  const post = (path, body = {}) => send("POST", path, JSON.stringify(body));
+  return {
+    url,
+    post,
+    get: (path) => send("GET", path),
+    /** As the page does. */
+    drop: async (files) => {
+      const stored = [];
+      for (const [name, content] of Object.entries(files))
+        stored.push(await send("PUT", `/incoming?name=${encodeURIComponent(name)}`, content));
+      await post("/arrivals", stored);
+      return stored;
+    },
+  };
+}

@@ -1,0 +1,28 @@
+// The least that the job can be: node floor-process.js DATABASE EXPORT [FILE…]. Prints the sum's seconds.
+import { DuckDBInstance } from "@duckdb/node-api";
+
+const [database, exported = "", ...files] = process.argv.slice(2);
+const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+
+const instance = await DuckDBInstance.create(database, {
+  autoinstall_known_extensions: "false",
+  autoload_known_extensions: "false",
+});
+const connection = await instance.connect();
+if (files.length > 0) {
+  // NUMERIC's nine places, in the widest decimal that DuckDB parses quickly. The peers have the same.
+  await connection.run(`CREATE SCHEMA sales_data;
+    CREATE TABLE sales_data.current_sales AS
+    FROM read_csv([${files.map(literal).join(", ")}], header = true, auto_detect = false, columns = {
+      customer_name: 'VARCHAR', product_id: 'VARCHAR', item_count: 'BIGINT', item_cost: 'DECIMAL(18,9)'})`);
+}
+const began = performance.now();
+await connection.run(`CREATE TEMPORARY TABLE totals AS
+  SELECT customer_name, product_id, SUM(item_count) AS prd_total_count, SUM(item_count * item_cost) AS prd_total_cost
+  FROM sales_data.current_sales GROUP BY customer_name, product_id`);
+process.stdout.write(String((performance.now() - began) / 1000));
+await connection.run(
+  `COPY (FROM totals ORDER BY customer_name, product_id) TO ${literal(exported)} (HEADER)`,
+);
+connection.closeSync();
+instance.closeSync();

@@ -1,0 +1,113 @@
+// What is measured, and the target that each figure is held to.
+import { oneFile, SAMPLE, smallFiles } from "./data.ts";
+import { costOf } from "./google/cost.ts";
+import { loadOnGoogle } from "./google/load.ts";
+import { startTimes } from "./google/start.ts";
+import { BARE_SUM, ontoHistory } from "./history.ts";
+import { type Name, race } from "./race.ts";
+import { amount, inMegabytes, inSeconds, medianOf, printResults, printTable, printTarget } from "./report.ts";
+import type { Results } from "./report.ts";
+
+export interface Options {
+  /** Contenders, and `google` for the load job on Google's platform. */
+  only: string[];
+  contenders: Name[];
+  /** Each scenario has a default of its own. */
+  runs: number | undefined;
+  /** Gives a number of rows or files at the chosen scale. */
+  scaled: (size: number) => number;
+  rebuild: boolean;
+}
+
+const LARGE = 5_000_000;
+const HUGE = 50_000_000;
+const BURST = 500;
+const UPLOADS = 10_000;
+
+const heading = (text: string): void => console.log(`\n${text}`);
+const against = (results: Results, name: Name): number =>
+  medianOf(results, "dropline") / medianOf(results, name);
+
+function printPeerTargets(results: Results): void {
+  printTarget("ahead of Airflow", against(results, "airflow"), 1);
+  printTarget("ahead of dlt", against(results, "dlt"), 1);
+}
+
+export const SCENARIOS: Record<string, (options: Options) => Promise<void>> = {
+  async sample({ contenders, runs = 5 }) {
+    heading("sample: 3 rows, from drop to mail");
+    const results = await race(SAMPLE, contenders, runs);
+    printTarget("a tenth of Airflow's time or less", against(results, "airflow"), 0.1);
+    printTarget("under 1 s", medianOf(results, "dropline"), 1, inSeconds);
+  },
+
+  async large({ contenders, runs = 5, scaled }) {
+    heading(`large: ${amount(scaled(LARGE))} rows`);
+    const results = await race(await oneFile(scaled(LARGE)), contenders, runs);
+    printTarget("at most 3 times the floor", against(results, "floor"), 3);
+    printPeerTargets(results);
+  },
+
+  async huge({ only, contenders, runs = 3, scaled }) {
+    heading(`huge: ${amount(scaled(HUGE))} rows`);
+    const sales = await oneFile(scaled(HUGE));
+    const names = contenders.filter((name) => name === "dropline" || name === "floor");
+    const results = await race(sales, names, runs);
+    if (names.includes("dropline")) {
+      console.log(`  With ${amount(scaled(LARGE))} rows:`);
+      const tenth = await race(await oneFile(scaled(LARGE)), ["dropline"], runs);
+      const growth = medianOf(results, "dropline") / medianOf(tenth, "dropline");
+      printTarget("at most 11 times as long as a tenth of the rows", growth, 11);
+    }
+    if (!only.includes("google")) return;
+    const { seconds, peakBytes, stagedBytes } = await loadOnGoogle(sales);
+    console.log(
+      `  The load job on Google's platform staged ${inMegabytes(stagedBytes)} in ${inSeconds(seconds)}.`,
+    );
+    console.log(
+      "  It ran with Google's clients against fake-gcs-server and bqemulator. A stand-in served the",
+    );
+    console.log(
+      "  whole file and took the whole staged file, of which bqemulator loaded only the first lines.",
+    );
+    printTarget("the load job stays under 300 MB", peakBytes, 300e6, inMegabytes);
+  },
+
+  async burst({ contenders, runs = 5, scaled }) {
+    heading(`burst: ${amount(scaled(BURST))} small files`);
+    printPeerTargets(await race(await smallFiles(scaled(BURST)), contenders, runs));
+  },
+
+  async history({ runs = 5, scaled, rebuild }) {
+    heading(`history: a small file onto ${amount(scaled(HUGE))} rows and ${amount(scaled(UPLOADS))} uploads`);
+    const earlier = { small: await smallFiles(scaled(UPLOADS)), large: await oneFile(scaled(HUGE)) };
+    const results = await ontoHistory(earlier, { runs, rebuild });
+    printResults(results);
+    console.log("  The floor loads nothing here: it opens dropline's warehouse, sums and exports.");
+    const more = medianOf(results, "dropline") - medianOf(results, BARE_SUM);
+    printTarget("at most 1 s more than the sum alone", more, 1, inSeconds);
+  },
+
+  async start({ runs = 9 }) {
+    heading("start: a job on Google's platform, from its start to its first request");
+    const results = await startTimes(runs);
+    printResults(results);
+    const slowest = Math.max(...[...results.keys()].map((job) => medianOf(results, job)));
+    printTarget("every job under 400 ms", slowest, 0.4, inSeconds);
+  },
+
+  async cost({ scaled }) {
+    heading("cost: what Google Cloud would count, once the tables exist");
+    const one = await costOf(await smallFiles(1));
+    const burst = await costOf(await smallFiles(scaled(BURST)));
+    printTable([
+      ["", "1 file", `${amount(scaled(BURST))} files`],
+      ...Object.entries(one).map(([what, count]) => [what, amount(count), amount(burst[what] ?? 0)]),
+    ]);
+    console.log("  Counted on the workflow interpreter, and on Google's clients against the emulators.");
+    console.log("  The whole burst arrives while the first job starts, which is the cheapest case.");
+    console.log(
+      "  Not counted: the uploads themselves, and the steps with which Google polls a running job.",
+    );
+  },
+};

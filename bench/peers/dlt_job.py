@@ -1,7 +1,7 @@
 """dlt by its fast route: Arrow batches, which skip its normalizer, loaded as Parquet.
 
 Its own read_csv_duckdb(use_pyarrow=True) is that route too, but opens each file apart and through
-Python. One read of all the files is quicker.
+Python. One read of all the files is as quick for a large file, and much quicker for many small ones.
 """
 
 import json

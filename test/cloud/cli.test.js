@@ -53,13 +53,19 @@ test("the console's pages read and change a deployment, and an idle page runs no
   expect(await get("/uploads?text=A.C&status=loaded")).toMatchObject([{ id: upload.id }]);
   expect(await (await fetch(`${url}/api/uploads/${upload.id}/files/original`)).text()).toBe(content);
   expect((await get("/totals/sales/export")).page[0]).toEqual(["A", "P", "2", "2.5"]);
-  expect((await get("/explain/sales?key=customer_name%3DB")).uploads).toMatchObject([{ id: upload.id, lines: 1 }]);
+  expect((await get("/explain/sales?key=customer_name%3DB")).uploads).toMatchObject([
+    { id: upload.id, lines: 1 },
+  ]);
   expect(await get(`/uploads/${upload.id}/preview/retract`)).toMatchObject([{ forecasts: [{ changed: 2 }] }]);
   await ended((await post(`/uploads/${upload.id}/correct`, { action: "retract" }))[0]);
   expect((await get("/totals/sales/export")).page).toEqual([]);
 
   const asked = cloud.faults.bigQuery.requests.length;
-  expect(await get("/pulse")).toMatchObject({ hasMail: false, isBusy: false, label: `Google Cloud: ${cloud.id}` });
+  expect(await get("/pulse")).toMatchObject({
+    hasMail: false,
+    isBusy: false,
+    label: `Google Cloud: ${cloud.id}`,
+  });
   expect(cloud.faults.bigQuery.requests).toHaveLength(asked);
 });
 

@@ -1,17 +1,21 @@
 // Counts the verdicts on a file's records, and hands them over a part at a time.
 import type { Counts, Finding, ReadingRules } from "../core/reading.ts";
 import { ValueReader } from "./cells.ts";
+import { addUp, CleanLines } from "./clean.ts";
 import type { Conventions } from "./conventions.ts";
 import { Excerpter } from "./excerpt.ts";
 import type { Part, TablePart } from "./formats.ts";
+import type { Layout } from "./layout.ts";
 import { type ObjectPart, ObjectReader, type ObjectRecord } from "./objects.ts";
-import type { FileRecord } from "./records.ts";
+import type { CleanRows, FileRecord, Shortcut } from "./records.ts";
 import { type Rejects, RejectsWriter } from "./rejects.ts";
 import { type Row, RowReader, type Verdict } from "./rows.ts";
 import type { Style } from "./values.ts";
 
 export interface Batch {
   rows: Row[];
+  /** In place of `rows`, if that was asked for. */
+  clean?: CleanRows;
   /** Those of the bad records, in line order, one per bad cell. */
   findings: Finding[];
   /** The bad records. A file's pieces, joined, can be corrected and dropped into the same pipeline. */
@@ -25,13 +29,18 @@ export class BatchReader {
   readonly #values: ValueReader;
   readonly #rejects: RejectsWriter;
   readonly #objects: ObjectReader;
+  readonly #conventions: Conventions;
   #table: RowReader | undefined;
+  #layout: Layout | undefined;
+  /** Made when first needed, and again once the decimal mark is known. */
+  #clean: { hasPoint: boolean; lines: CleanLines | undefined } | undefined;
   /** The first record that is not blank, and the line of the latest. */
   #first: ObjectRecord | undefined;
   #line = 0;
 
   constructor(rules: ReadingRules, conventions: Conventions) {
     this.#rules = rules;
+    this.#conventions = conventions;
     this.#values = new ValueReader(conventions);
     this.#rejects = new RejectsWriter(rules);
     this.#objects = new ObjectReader(rules.schema, this.#values);
@@ -46,8 +55,25 @@ export class BatchReader {
     return [...(this.#table ?? this.#objects).notes(), ...this.#values.notes()];
   }
 
+  /** Never takes the first block, which has the header and whatever stands above it. */
+  readonly shortcut: Shortcut = (text, line) => {
+    if (!this.#layout || line < this.#layout.firstLine) return undefined;
+    const { schema } = this.#rules;
+    const { hasPoint } = this.#conventions;
+    if (this.#clean?.hasPoint !== hasPoint)
+      this.#clean = { hasPoint, lines: CleanLines.of(schema, this.#layout, hasPoint) };
+    const csv = this.#clean.lines?.read(text);
+    if (csv === undefined) return undefined;
+    const { count, sums } = addUp(csv, schema);
+    this.#table?.pass(sums, count);
+    this.counts.read += count;
+    this.counts.good += count;
+    return { line, count, csv };
+  };
+
   /** A refusal in the middle of a part loses no earlier finding. */
   async read(part: Part, style: Style, take: (batch: Batch) => Promise<void>): Promise<void> {
+    if ("clean" in part) return take({ rows: [], findings: [], clean: part.clean });
     const batch: Batch = { rows: [], findings: [] };
     try {
       await ("objects" in part ? this.#readObjects(part, style, batch) : this.#readTable(part, style, batch));
@@ -58,6 +84,7 @@ export class BatchReader {
 
   async #readTable({ layout, records }: TablePart, style: Style, batch: Batch): Promise<void> {
     const table = (this.#table ??= new RowReader(this.#rules.schema, layout, this.#values));
+    this.#layout = layout;
     const bad: FileRecord[] = [];
     for (const record of records) {
       if (record.line === layout.headerLine) continue;

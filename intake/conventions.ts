@@ -34,6 +34,10 @@ class Convention<Answer> {
     return this.#answer ?? this.#question.answers[0];
   }
 
+  get isSettled(): boolean {
+    return this.#answer !== undefined;
+  }
+
   /** Finds the answer if this part needs it, reading the whole file again if it must. */
   async settle(part: Part, reread: () => AsyncIterable<Part>): Promise<void> {
     if (this.#answer !== undefined || this.#learn(part) || !this.#doubt) return;
@@ -130,6 +134,11 @@ export class Conventions {
   constructor(rules: ReadingRules) {
     this.#decimal = new Convention(DECIMAL, rules.schema, rules.decimal);
     this.#order = new Convention(DATE_ORDER, rules.schema, rules.date_format);
+  }
+
+  /** Whether the decimal mark is known to be a point. */
+  get hasPoint(): boolean {
+    return this.#decimal.isSettled && this.#decimal.answer === ".";
   }
 
   /** The style in which this part's values are to be read. */

@@ -6,7 +6,7 @@ import type { TablePart } from "./formats.ts";
 import { guessHeader, layoutByGuess } from "./infer/header.ts";
 import { Headings } from "./headings.ts";
 import { type Layout, layoutByHeader, layoutByPosition } from "./layout.ts";
-import { type FileRecord, type Split, Splitter } from "./records.ts";
+import { type FileRecord, type Shortcut, type Split, Splitter } from "./records.ts";
 import { BLOCK_CHARS } from "./text.ts";
 
 /** The start of a file, as one separator would cut it. */
@@ -24,13 +24,14 @@ const SEP_LINE = /^"?sep=([\t -/:-@[-`{-~])(?<!")"?\1*(?:[\r\n]|$)/i;
 export async function* readDelimited(
   blocks: AsyncIterable<string>,
   rules: ReadingRules,
+  shortcut?: Shortcut,
 ): AsyncGenerator<TablePart> {
   let table: { layout: Layout; splitter: Splitter } | undefined;
   for await (const block of blocks) {
     const last = block.length < BLOCK_CHARS;
     table ??= survey(block, last, rules);
-    const { records, refusal } = table.splitter.split(block, last);
-    yield { layout: table.layout, records };
+    const { refusal, ...part } = table.splitter.split(block, last, shortcut);
+    yield { layout: table.layout, ...part };
     if (refusal) throw refusal;
   }
 }

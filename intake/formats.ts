@@ -6,7 +6,7 @@ import { emptyFile } from "./findings.ts";
 import type { Layout } from "./layout.ts";
 import { withinLimits } from "./limits.ts";
 import type { ObjectPart } from "./objects.ts";
-import type { FileRecord } from "./records.ts";
+import type { CleanRows, FileRecord, Shortcut } from "./records.ts";
 import { BLOCK_CHARS, checkSignature, textBlocks, wrongEncoding } from "./text.ts";
 
 export interface Source {
@@ -21,6 +21,7 @@ export interface Source {
 export interface TablePart {
   layout: Layout;
   records: FileRecord[];
+  clean?: CleanRows;
 }
 
 export type Part = TablePart | ObjectPart;
@@ -41,13 +42,13 @@ export class Upload {
     this.#rules = rules;
   }
 
-  parts(): AsyncIterable<Part> {
+  parts(shortcut?: Shortcut): AsyncIterable<Part> {
     if (this.#sheet) return this.#sheet();
     const bytes = withinLimits({ sizeBytes: this.#source.sizeBytes, open: () => this.#unpacked() });
     return bySignature(bytes, (signature, all) =>
       signature.startsWith("PK\x03\x04") && !this.#rules.udf
         ? this.#workbook(all)
-        : this.#text(signature, all),
+        : this.#text(signature, all, shortcut),
     );
   }
 
@@ -65,7 +66,7 @@ export class Upload {
     yield* this.#sheet();
   }
 
-  async *#text(signature: string, bytes: Bytes): AsyncGenerator<Part> {
+  async *#text(signature: string, bytes: Bytes, shortcut?: Shortcut): AsyncGenerator<Part> {
     const { encoding, udf } = this.#rules;
     checkSignature(signature, this.#rules);
     const rest = textBlocks(bytes, encoding);
@@ -84,6 +85,6 @@ export class Upload {
     } else if (JSON_START.test(head) || (JSON_NAME.test(this.#source.name) && /^[ \t]*[[{]/m.test(head))) {
       const { readJson } = await import("./json.ts");
       yield* readJson(blocks(), head, this.notes);
-    } else yield* readDelimited(blocks(), this.#rules);
+    } else yield* readDelimited(blocks(), this.#rules, shortcut);
   }
 }

@@ -10,6 +10,7 @@ export type { Batch } from "./batches.ts";
 export { list } from "./findings.ts";
 export type { Source } from "./formats.ts";
 export { inferSchema } from "./infer/index.ts";
+export type { CleanRows } from "./records.ts";
 export type { Row } from "./rows.ts";
 
 export interface Reading {
@@ -25,18 +26,20 @@ export interface Reading {
 /**
  * Streams a file's rows and findings to `take`. Bad input never throws, and an error from `source` or
  * `take` passes through. Unless there is a refusal, the first stream opened is read to its end.
+ * With `takesCsv`, rows that need no change may come as CSV, which is several times faster.
  */
 export async function readUpload(
   source: Source,
   rules: ReadingRules,
   take: (batch: Batch) => Promise<void>,
+  { takesCsv = false } = {},
 ): Promise<Reading> {
   const upload = new Upload(source, rules);
   const conventions = new Conventions(rules);
   const reader = new BatchReader(rules, conventions);
   let refusal: Finding | undefined;
   try {
-    for await (const part of upload.parts()) {
+    for await (const part of upload.parts(takesCsv ? reader.shortcut : undefined)) {
       await reader.read(part, await conventions.settle(part, () => upload.parts()), take);
     }
     refusal = conventions.mixed ?? reader.refusal;

@@ -19,8 +19,23 @@ export interface FileRecord {
 /** The records that a block completes, up to the point where the text stops making sense. */
 export interface Split {
   records: FileRecord[];
+  /** In place of the records, where the shortcut took them. */
+  clean?: CleanRows;
   refusal?: Refusal;
 }
+
+/** Is offered whole lines that start with a record, before they are cut. */
+export type Shortcut = (text: string, line: number) => CleanRows | undefined;
+
+/** Good rows as CSV in the schema's order, one on each line from `line` on. */
+export interface CleanRows {
+  line: number;
+  count: number;
+  csv: string;
+}
+
+/** A character as it can stand anywhere in a pattern. */
+export const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 const LINE_END = /\r\n?|\n/g;
 
@@ -40,14 +55,36 @@ export class Splitter {
     this.#separator = separator;
     // The class under Papa.parse. Unlike Papa's streams it can be pulled, and it tells where it stopped.
     this.#parser = new Papa.Parser({ delimiter: separator, newline: "\n" });
-    const escaped = `\\u${separator.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    const [start, space] = [`(^|[\\n${escaped}])`, `[^\\S\\n${escaped}]`];
+
+    const [start, space] = [`(^|[\\n${escaped(separator)}])`, `[^\\S\\n${escaped(separator)}]`];
     this.#paddedQuote = new RegExp(`${start}${space}+"`);
     this.#quotedCell = new RegExp(`${start}${space}*((?:"[^"]*"?)+)`, "g");
   }
 
-  split(block: string, last: boolean): Split {
-    const text = this.#prepare(block, last);
+  split(block: string, last: boolean, shortcut?: Shortcut): Split {
+    const held = this.#heldReturn + block;
+    this.#heldReturn = !last && held.endsWith("\r") ? "\r" : "";
+    const fresh = this.#heldReturn ? held.slice(0, -1) : held;
+    // papaparse knows one line end per file.
+    let text = this.#rest + (fresh.includes("\r") ? fresh.replaceAll(LINE_END, "\n") : fresh);
+    if (last && text !== "" && !text.endsWith("\n")) text += "\n";
+
+    const end = text.lastIndexOf("\n") + 1;
+    const clean = end > 0 ? shortcut?.(text.slice(0, end), this.#line) : undefined;
+    if (clean) {
+      this.#line += clean.count;
+      this.#rest = text.slice(end);
+      return { records: [], clean };
+    }
+    this.#ends = this.#ends.concat(fresh.match(LINE_END) ?? []);
+    // It also sees no quoted cell after a space. Each match takes in the whole cell, so nothing inside one is touched.
+    return this.#cut(
+      text.includes('"') && this.#paddedQuote.test(text) ? text.replace(this.#quotedCell, "$1$2") : text,
+      last,
+    );
+  }
+
+  #cut(text: string, last: boolean): Split {
     const { data, errors, meta } = this.#parser.parse(text, 0, true) as Papa.ParseResult<string[]>;
     // An error in the unfinished record may only mean that the block ends there.
     const broken = errors.find(({ row = 0 }) => row < data.length)?.row;
@@ -68,18 +105,6 @@ export class Splitter {
     const value = show(text.split("\n")[this.#line - first] ?? "");
     const fault = broken !== undefined || this.#rest.includes("\n") ? BROKEN_QUOTES : TOO_LONG;
     return { records, refusal: new Refusal({ line: this.#line, value, ...fault }) };
-  }
-
-  /** papaparse knows one line end per file, and sees no quoted cell after a space. */
-  #prepare(block: string, last: boolean): string {
-    let fresh = this.#heldReturn + block;
-    this.#heldReturn = !last && fresh.endsWith("\r") ? "\r" : "";
-    if (this.#heldReturn) fresh = fresh.slice(0, -1);
-    this.#ends = this.#ends.concat(fresh.match(LINE_END) ?? []);
-    let text = this.#rest + (fresh.includes("\r") ? fresh.replaceAll(LINE_END, "\n") : fresh);
-    if (last && text !== "" && !text.endsWith("\n")) text += "\n";
-    // Each match takes in the whole quoted cell, so that nothing inside one is touched.
-    return text.includes('"') && this.#paddedQuote.test(text) ? text.replace(this.#quotedCell, "$1$2") : text;
   }
 
   #restoreLineEnds(record: FileRecord, firstLine: number): void {

@@ -71,6 +71,11 @@ export class RowReader {
     return this.#totals.refusal;
   }
 
+  /** Takes note of good rows that went the short way. */
+  pass(sums: (string | null)[], count: number): void {
+    this.#totals.add(sums, count);
+  }
+
   judge(record: FileRecord, style: Style): Verdict {
     const { line, cells, unquoted } = record;
     if (cells.every((cell) => cell.trim() === "")) return "Blank lines skipped";

@@ -32,6 +32,7 @@ const FIRST_TOTAL = {
   remedy: DELETE_OR_MOVE,
 };
 
+export const TOTAL_WORD = /total|sum|gesamt|totaal|合計/i;
 type Values = (string | null)[];
 type Place = Pick<Finding, "line" | "value">;
 
@@ -64,8 +65,8 @@ export class Totals {
     );
   }
 
-  add(values: Values): void {
-    this.#rows += 1;
+  add(values: Values, rows = 1): void {
+    this.#rows += rows;
     for (const column of this.#columns) column.sum += Number(values[column.index]);
     // A footer with no number in it does not carry the table on.
     if (this.#last && this.#stated(values).length > 0) this.#last = undefined;

@@ -1,7 +1,7 @@
 // A cell's trimmed text to the canonical text of its column's type.
 import type { ColumnType, ScalarType } from "../core/columns.ts";
 import { DATE_FORMATS } from "../core/reading.ts";
-import { type DateOrder, isDate, readMoment } from "./dates.ts";
+import { type DateOrder, readMoment } from "./dates.ts";
 import type { Fault } from "./findings.ts";
 import { type Decimal, type DecimalMark, isCode, plain, readDecimal, round } from "./numbers.ts";
 
@@ -29,12 +29,25 @@ export type Value =
 
 const NUMERIC_DIGITS = 29;
 const NUMERIC_PLACES = 9;
-const CLEAN_INTEGER = /^(?:0|-?[1-9]\d{0,17})$/;
-const CLEAN_DECIMAL = {
-  ".": /^(?:0|-?[1-9]\d{0,28})(?:\.\d{1,9})?$/,
-  ",": /^(?:0|-?[1-9]\d{0,28})(?:,\d{1,9})?$/,
+const decimalWith = (mark: string): string =>
+  String.raw`(?:0|-?[1-9]\d{0,28}|-0(?=${mark}0*[1-9]))(?:${mark}\d{1,9})?`;
+/** Every day but 29 February. */
+const DAY = String.raw`[1-9]\d{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)`;
+
+/** The spellings that a warehouse reads just as they are. */
+export const CLEAN = {
+  INT64: String.raw`0|-?[1-9]\d{0,17}`,
+  NUMERIC: decimalWith("[.]"),
+  FLOAT64: decimalWith("[.]"),
+  BOOL: "true|false",
+  DATE: DAY,
+  TIMESTAMP: String.raw`${DAY} (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d`,
 };
-const CLEAN_TIME = /^.{10} (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
+const only = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`);
+const CLEAN_INTEGER = only(CLEAN.INT64);
+const CLEAN_DECIMAL = { ".": only(CLEAN.NUMERIC), ",": only(decimalWith(",")) };
+const CLEAN_DATE = only(CLEAN.DATE);
+const CLEAN_TIME = only(CLEAN.TIMESTAMP);
 const BOOLEANS = new Map([
   ...["true", "t", "yes", "y", "1"].map((word) => [word, "true"] as const),
   ...["false", "f", "no", "n", "0"].map((word) => [word, "false"] as const),
@@ -112,14 +125,14 @@ export const READERS: Record<ScalarType, (text: string, style: Style) => Value> 
   },
 
   DATE(text, { date_format }) {
-    if (isDate(text)) return text;
+    if (CLEAN_DATE.test(text)) return text;
     const moment = readMoment(text, date_format);
     if (!moment) return NOT_DATE;
     return moment.timed ? HAS_TIME : moment.date;
   },
 
   TIMESTAMP(text, { date_format }) {
-    if (CLEAN_TIME.test(text) && isDate(text.slice(0, 10))) return text;
+    if (CLEAN_TIME.test(text)) return text;
     const moment = readMoment(text, date_format);
     return moment ? { text: moment.utc, rounded: moment.rounded } : NOT_TIMESTAMP;
   },

@@ -4,14 +4,15 @@ import path from "node:path";
 import { findColumn, type InputColumn, isNested } from "../../core/columns.ts";
 import { csvLine, defuse } from "../../core/csv.ts";
 import { isInferred, rejectsName } from "../../core/pipeline/names.ts";
-import type { Cell, Finding } from "../../core/reading.ts";
+import type { Finding } from "../../core/reading.ts";
 import { digest } from "../../core/streams.ts";
 import { refusedGrowth } from "../../core/tables/inferred.ts";
 import type { Outcome, UploadRef } from "../../core/upload.ts";
-import { inferSchema, list as listOf, readUpload, type Row, type Source } from "../../intake/index.ts";
+import { type Batch, inferSchema, list as listOf, readUpload, type Source } from "../../intake/index.ts";
 import type { Job } from "../job.ts";
 import type { Destination } from "./destinations.ts";
 import { Sink } from "./sink.ts";
+import { asCsv, asJson } from "./staged.ts";
 
 type Upload = UploadRef & { sizeBytes: number };
 type Read = Partial<Outcome>;
@@ -72,15 +73,16 @@ async function stageRows(
 
   try {
     const source = sourceOf(job, upload, hash);
-    const reading = await readUpload(source, { ...load, schema }, async (batch) => {
+    const take = async (batch: Batch): Promise<void> => {
       await staged.write(
-        batch.rows.map((row) => (isJson ? asJson(row, id, schema, filled) : asCsv(row, id))).join(""),
+        isJson ? batch.rows.map((row) => asJson(row, id, schema, filled)).join("") : asCsv(batch, id),
       );
       if (batch.rejects) await (rejects ??= openRejects(batch.rejects.extension)).write(batch.rejects.text);
       if (batch.findings.length === 0) return;
       findings.push(...batch.findings.slice(0, FINDINGS_KEPT - findings.length));
       await list.write((list.isEmpty ? FINDINGS_HEADER : "") + batch.findings.map(findingLine).join(""));
-    });
+    };
+    const reading = await readUpload(source, { ...load, schema }, take, { takesCsv: !isJson });
     const { counts, refusal, notes } = reading;
     await list.close();
     // After a refusal the bad lines are only those before it, and mending them would not mend the file.
@@ -114,28 +116,6 @@ function sourceOf({ incoming, signal }: Job, { name, generation, sizeBytes }: Up
     }
   }
   return { name, sizeBytes, open };
-}
-
-/** Only for a schema with nothing nested. */
-function asCsv({ line, values }: Row, uploadId: string): string {
-  return csvLine([...(values as (string | null)[]), uploadId, String(line)]);
-}
-
-/** Numbers stay text, which both warehouses convert without passing through a float. */
-function asJson(
-  { line, values }: Row,
-  uploadId: string,
-  schema: InputColumn[],
-  filled?: Set<InputColumn>,
-): string {
-  const cells: Record<string, Cell | undefined> = {};
-  for (const [at, column] of schema.entries()) {
-    // A NULL is left out, since the table may not have its column yet.
-    if (values[at] === null) continue;
-    cells[column.name] = values[at];
-    filled?.add(column);
-  }
-  return `${JSON.stringify({ ...cells, _upload_id: uploadId, _line: line })}\n`;
 }
 
 function findingLine({ line, column, value, problem, remedy }: Finding): string {

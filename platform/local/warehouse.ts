@@ -143,7 +143,7 @@ export class DuckWarehouse implements Warehouse {
     );
     await this.#write([
       { text: `CREATE SCHEMA IF NOT EXISTS ${OWN_DATASET}` },
-      { text: `CREATE VIEW ${name(table)} AS FROM ${rows}` },
+      { text: `CREATE VIEW ${name(table)} AS ${rows}` },
     ]);
     return use(table).finally(() => this.#write([{ text: `DROP VIEW ${name(table)}` }]));
   }

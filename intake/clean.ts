@@ -1,0 +1,98 @@
+// The short way for a long file: lines that need no change are recognised a block at a time, and never
+// cut into cells. It decides nothing by itself. A block with any other line in it is read the long way.
+import type { InputColumn } from "../core/columns.ts";
+import { hasGuard } from "./guard.ts";
+import type { Layout } from "./layout.ts";
+import { escaped } from "./records.ts";
+import { TOTAL_WORD } from "./totals.ts";
+import { CLEAN, NUMBER_TYPES } from "./values.ts";
+
+const [LINE_FEED, QUOTE, COMMA, MINUS, POINT, ZERO] = [10, 34, 44, 45, 46, 48];
+/** A pattern's groups can be named by number only up to 99. */
+const MAX_COLUMNS = 99;
+const IN_QUOTES = String.raw`[^"\n\0]*(?:""[^"\n\0]*)*`;
+
+export class CleanLines {
+  readonly #lines: RegExp;
+  /** What puts a line's cells in the schema's order, unless they already are. */
+  readonly #reorder: [RegExp, string] | undefined;
+
+  /** `hasPoint` says that the file's decimal mark is known to be a point. Until then a fraction is evidence. */
+  static of(schema: InputColumn[], layout: Layout, hasPoint: boolean): CleanLines | undefined {
+    const present = schema.filter((_, index) => layout.positions[index] !== -1);
+    // With only text, a repeated header would pass for a row.
+    const fits =
+      present.length <= MAX_COLUMNS &&
+      present.some(({ type }) => type !== "STRING") &&
+      schema.every(({ type, repeated }) => type !== "RECORD" && !repeated);
+    return fits ? new CleanLines(schema, layout, hasPoint) : undefined;
+  }
+
+  private constructor(
+    schema: InputColumn[],
+    { separator = ",", positions, width }: Layout,
+    hasPoint: boolean,
+  ) {
+    const between = escaped(separator);
+    const columns = Array.from({ length: width }, (_, at) => schema[positions.indexOf(at)]);
+    // A line with nothing in this column may be blank, or a total with no label.
+    const anchor = columns.find((column) => column?.type === "STRING") ?? columns.find(Boolean);
+    const cells = columns.map((column) => {
+      if (!column) return String.raw`(?:[^"\n${between}]*|"${IN_QUOTES}")`;
+      const { type, required } = column;
+      const first = column === anchor ? String.raw`(?=[\p{L}\p{N}])` : String.raw`(?![\s"])`;
+      const text = String.raw`${first}[^",\n\0${between}]+(?<!\s)|"${first}${IN_QUOTES}(?<!\s)"`;
+      const isWhole = NUMBER_TYPES.includes(type) && !hasPoint;
+      const value = type === "STRING" || type === "RECORD" ? text : CLEAN[isWhole ? "INT64" : type];
+      return `(?:${value})${required || column === anchor ? "" : "?"}`;
+    });
+    // Bounded, since the engine keeps a way back for every line that it has passed.
+    this.#lines = new RegExp(String.raw`(?:${cells.join(between)}\n){1,500}`, "uy");
+    if (separator === "," && width === schema.length && positions.every((position, at) => position === at))
+      return;
+    const groups = cells.map((cell, at) => (columns[at] ? `(${cell})` : cell));
+    const inFile = columns.filter(Boolean);
+    const places = schema.map((column) => inFile.indexOf(column) + 1);
+    const csv = places.map((place) => (place > 0 ? `$${place}` : "")).join(",");
+    this.#reorder = [new RegExp(String.raw`${groups.join(between)}\n`, "guy"), `${csv}\n`];
+  }
+
+  /** Takes whole lines. Gives them as CSV if every one is clean. */
+  read(text: string): string | undefined {
+    for (this.#lines.lastIndex = 0; this.#lines.lastIndex < text.length;)
+      if (!this.#lines.test(text)) return undefined;
+    if (TOTAL_WORD.test(text) || hasGuard(text) || text !== text.normalize()) return undefined;
+    return this.#reorder ? text.replace(...this.#reorder) : text;
+  }
+}
+
+/** The count of clean rows, and for each number column with any value their sum, by which to know a totals line. */
+export function addUp(csv: string, schema: InputColumn[]): { count: number; sums: (string | null)[] } {
+  const isNumber = schema.map(({ type }) => NUMBER_TYPES.includes(type));
+  const sums = new Float64Array(schema.length);
+  const isFilled = new Uint8Array(schema.length);
+  let count = 0;
+  for (let at = 0; at < csv.length; count++) {
+    for (let column = 0; column < isNumber.length; column++, at++) {
+      if (!isNumber[column]) {
+        while (csv.charCodeAt(at) === QUOTE) at = csv.indexOf('"', at + 1) + 1;
+        at = csv.indexOf(column === isNumber.length - 1 ? "\n" : ",", at);
+        continue;
+      }
+      let digits = 0;
+      let scale = 0;
+      let sign = 1;
+      for (let code; (code = csv.charCodeAt(at)) !== COMMA && code !== LINE_FEED; at++) {
+        if (code === MINUS) sign = -1;
+        else if (code === POINT) scale = 1;
+        else {
+          digits = digits * 10 + code - ZERO;
+          scale *= 10;
+          isFilled[column] = 1;
+        }
+      }
+      sums[column] = (sums[column] ?? 0) + (sign * digits) / (scale || 1);
+    }
+  }
+  return { count, sums: Array.from(sums, (sum, at) => (isFilled[at] ? String(sum) : null)) };
+}

@@ -62,13 +62,14 @@ export class BatchReader {
     const { hasPoint } = this.#conventions;
     if (this.#clean?.hasPoint !== hasPoint)
       this.#clean = { hasPoint, lines: CleanLines.of(schema, this.#layout, hasPoint) };
-    const csv = this.#clean.lines?.read(text);
-    if (csv === undefined) return undefined;
-    const { count, sums } = addUp(csv, schema);
-    this.#table?.pass(sums, count);
-    this.counts.read += count;
-    this.counts.good += count;
-    return { line, count, csv };
+    const clean = this.#clean.lines?.read(text);
+    if (clean === undefined) return undefined;
+    const csv = Buffer.from(clean);
+    const { ends, sums } = addUp(csv, schema);
+    this.#table?.pass(sums, ends.length);
+    this.counts.read += ends.length;
+    this.counts.good += ends.length;
+    return { line, csv, ends };
   };
 
   /** A refusal in the middle of a part loses no earlier finding. */

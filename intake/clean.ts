@@ -7,7 +7,12 @@ import { escaped } from "./records.ts";
 import { TOTAL_WORD } from "./totals.ts";
 import { CLEAN, NUMBER_TYPES } from "./values.ts";
 
-const [LINE_FEED, QUOTE, COMMA, MINUS, POINT, ZERO] = [10, 34, 44, 45, 46, 48];
+const LINE_FEED = 10;
+const QUOTE = 34;
+const COMMA = 44;
+const MINUS = 45;
+const POINT = 46;
+const ZERO = 48;
 /** A pattern's groups can be named by number only up to 99. */
 const MAX_COLUMNS = 99;
 const IN_QUOTES = String.raw`[^"\n\0]*(?:""[^"\n\0]*)*`;
@@ -66,33 +71,36 @@ export class CleanLines {
   }
 }
 
-/** The count of clean rows, and for each number column with any value their sum, by which to know a totals line. */
-export function addUp(csv: string, schema: InputColumn[]): { count: number; sums: (string | null)[] } {
-  const isNumber = schema.map(({ type }) => NUMBER_TYPES.includes(type));
+/** Finds where clean rows end, and the sum of each number column that has a value, by which a totals line is known. */
+export function addUp(csv: Uint8Array, schema: InputColumn[]): { ends: number[]; sums: (string | null)[] } {
+  const isNumber = Uint8Array.from(schema, ({ type }) => Number(NUMBER_TYPES.includes(type)));
   const sums = new Float64Array(schema.length);
   const isFilled = new Uint8Array(schema.length);
-  let count = 0;
-  for (let at = 0; at < csv.length; count++) {
-    for (let column = 0; column < isNumber.length; column++, at++) {
-      if (!isNumber[column]) {
-        while (csv.charCodeAt(at) === QUOTE) at = csv.indexOf('"', at + 1) + 1;
-        at = csv.indexOf(column === isNumber.length - 1 ? "\n" : ",", at);
-        continue;
-      }
+  const ends: number[] = [];
+  for (let at = 0, column = 0; at < csv.length; at++) {
+    let code = csv[at] ?? LINE_FEED;
+    if (!isNumber[column]) {
+      for (
+        let isQuoted = false;
+        isQuoted || (code !== COMMA && code !== LINE_FEED);
+        code = csv[++at] ?? LINE_FEED
+      )
+        if (code === QUOTE) isQuoted = !isQuoted;
+    } else if (code > COMMA) {
       let digits = 0;
       let scale = 0;
-      let sign = 1;
-      for (let code; (code = csv.charCodeAt(at)) !== COMMA && code !== LINE_FEED; at++) {
-        if (code === MINUS) sign = -1;
-        else if (code === POINT) scale = 1;
-        else {
-          digits = digits * 10 + code - ZERO;
-          scale *= 10;
-          isFilled[column] = 1;
-        }
+      const sign = code === MINUS ? -1 : 1;
+      for (; code > COMMA; code = csv[++at] ?? LINE_FEED) {
+        if (code === POINT) scale = 1;
+        if (code < ZERO) continue;
+        digits = digits * 10 + code - ZERO;
+        scale *= 10;
       }
       sums[column] = (sums[column] ?? 0) + (sign * digits) / (scale || 1);
+      isFilled[column] = 1;
     }
+    column = code === LINE_FEED ? 0 : column + 1;
+    if (column === 0) ends.push(at);
   }
-  return { count, sums: Array.from(sums, (sum, at) => (isFilled[at] ? String(sum) : null)) };
+  return { ends, sums: Array.from(sums, (sum, at) => (isFilled[at] ? String(sum) : null)) };
 }

@@ -30,8 +30,9 @@ export type Shortcut = (text: string, line: number) => CleanRows | undefined;
 /** Good rows as CSV in the schema's order, one on each line from `line` on. */
 export interface CleanRows {
   line: number;
-  count: number;
-  csv: string;
+  csv: Uint8Array;
+  /** The place of each line feed. */
+  ends: number[];
 }
 
 /** A character as it can stand anywhere in a pattern. */
@@ -72,7 +73,7 @@ export class Splitter {
     const end = text.lastIndexOf("\n") + 1;
     const clean = end > 0 ? shortcut?.(text.slice(0, end), this.#line) : undefined;
     if (clean) {
-      this.#line += clean.count;
+      this.#line += clean.ends.length;
       this.#rest = text.slice(end);
       return { records: [], clean };
     }

@@ -13,7 +13,12 @@ export function drop(files: string[], options: DataOptions): Promise<number> {
     // One after another, so that their age is their order on the command line.
     const objects = [];
     for (const file of files)
-      objects.push(await workspace.platform.incoming.write(path.basename(file), fs.createReadStream(file)));
+      objects.push(
+        await workspace.platform.incoming.write(
+          path.basename(file),
+          fs.createReadStream(file, { highWaterMark: Math.min(fs.statSync(file).size + 1, 1 << 20) }),
+        ),
+      );
     return followAndReport(workspace, await runsFor(workspace, objects), options);
   });
 }

@@ -6,7 +6,7 @@ import type { Bucket } from "../../core/ports.ts";
 export class Sink {
   readonly name: string;
   readonly #bucket: Bucket;
-  readonly #stream = new PassThrough().on("error", () => {});
+  readonly #stream = new PassThrough({ highWaterMark: 1 << 20 }).on("error", () => {});
   #written: Promise<unknown> | undefined;
 
   constructor(bucket: Bucket, name: string) {

@@ -5,7 +5,7 @@ import type { Cell } from "../../core/reading.ts";
 import type { Batch, CleanRows, Row } from "../../intake/index.ts";
 
 /** Only for a schema with nothing nested. */
-export function asCsv({ rows, clean }: Batch, uploadId: string): string {
+export function asCsv({ rows, clean }: Batch, uploadId: string): string | Uint8Array {
   if (clean) return withLineage(clean, uploadId);
   let text = "";
   for (const { line, values } of rows)
@@ -13,19 +13,31 @@ export function asCsv({ rows, clean }: Batch, uploadId: string): string {
   return text;
 }
 
-const ENDINGS = Array.from({ length: 1000 }, (_, at) => `${String(at).padStart(3, "0")}\n`);
+const COMMA = 44;
+const ZERO = 48;
+const NINE = 57;
 
-/** Writing each line's number afresh would take longer than all the rest of reading. */
-function withLineage({ csv, line: first }: CleanRows, uploadId: string): string {
-  let text = "";
-  let middle = "";
-  for (let at = 0, line = first; at < csv.length; line++) {
-    if (line === first || line % 1000 === 0) middle = `,${uploadId},${Math.floor(line / 1000)}`;
-    const end = csv.indexOf("\n", at);
-    text += csv.slice(at, end) + (line < 1000 ? `,${uploadId},${line}\n` : middle + ENDINGS[line % 1000]);
-    at = end + 1;
-  }
-  return text;
+/** In bytes, with the line's number counted up in place: strings would take longer than all the rest of reading. */
+function withLineage({ csv, ends, line }: CleanRows, uploadId: string): Uint8Array {
+  const endingOf = (row: number): Buffer => Buffer.from(`,${uploadId},${line + row}\n`);
+  const room = ends.length * endingOf(ends.length).length;
+  // The rows start at the back, and each moves forward to its place.
+  const bytes = Buffer.allocUnsafe(room + csv.length);
+  bytes.set(csv, room);
+  let ending = endingOf(0);
+  let from = 0;
+  let to = 0;
+  ends.forEach((end, row) => {
+    bytes.copyWithin(to, room + from, room + end);
+    bytes.set(ending, (to += end - from));
+    to += ending.length;
+    from = end + 1;
+    let digit = ending.length - 2;
+    while (ending[digit] === NINE) ending[digit--] = ZERO;
+    if (ending[digit] === COMMA) ending = endingOf(row + 1);
+    else ending[digit] = (ending[digit] ?? 0) + 1;
+  });
+  return bytes.subarray(0, to);
 }
 
 /**

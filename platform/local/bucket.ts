@@ -12,6 +12,8 @@ import { collect } from "../../core/streams.ts";
 import { Generations } from "./generations.ts";
 import { withLock } from "./locks.ts";
 
+const CHUNK_BYTES = 1 << 20;
+
 export class FolderBucket implements Bucket {
   readonly name: string;
   readonly #state: string;
@@ -51,7 +53,7 @@ export class FolderBucket implements Bucket {
         fd: fs.openSync(this.#versioned ? this.#generations.bytesOf(object) : this.uri(name), "r"),
       };
     });
-    yield* fs.createReadStream("", { fd, highWaterMark: Math.min(sizeBytes + 1, 1 << 18) });
+    yield* fs.createReadStream("", { fd, highWaterMark: Math.min(sizeBytes + 1, CHUNK_BYTES) });
   }
 
   async write(
@@ -65,7 +67,7 @@ export class FolderBucket implements Bucket {
     fs.mkdirSync(path.dirname(temporary), { recursive: true });
     try {
       if (typeof body === "string") fs.writeFileSync(temporary, body);
-      else await writeStream(temporary, body);
+      else await writeStream(temporary, body, !name.startsWith("scratch/"));
       return this.#locked(() => {
         this.#require(name, ifGeneration);
         fs.mkdirSync(path.dirname(this.uri(name)), { recursive: true });
@@ -130,7 +132,10 @@ function isPlain(name: string): boolean {
   return !/[\0\r\n]/.test(name) && parts.every((part) => !["", ".", ".."].includes(part));
 }
 
-async function writeStream(file: string, body: Exclude<Body, string>): Promise<void> {
+async function writeStream(file: string, body: Exclude<Body, string>, flush: boolean): Promise<void> {
   // Opened here, so that a failed write cannot create the file after it has been cleared away.
-  await pipeline(body, fs.createWriteStream("", { fd: fs.openSync(file, "w"), flush: true }));
+  await pipeline(
+    body,
+    fs.createWriteStream("", { fd: fs.openSync(file, "w"), flush, highWaterMark: CHUNK_BYTES }),
+  );
 }

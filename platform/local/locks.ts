@@ -21,13 +21,20 @@ export function withLock<T>(file: string, work: () => T): T {
   }
 }
 
-/** Gives the function that frees the lock. */
+/** Gives the function that frees the lock. While it waits, `isWanted` tells the holder so. */
 export async function acquire(file: string): Promise<() => void> {
   const fd = openLock(file);
-  // Blocking would use up one of the few threads that file access shares.
-  while (!tryLock(fd)) await sleep(5);
+  if (!tryLock(fd)) {
+    const queue = openLock(`${file}.wanted`);
+    // Blocking would use up one of the few threads that file access shares.
+    while (!tryLock(queue)) await sleep(5);
+    while (!tryLock(fd)) await sleep(5);
+    fs.closeSync(queue);
+  }
   return () => fs.closeSync(fd);
 }
+
+export const isWanted = (file: string): boolean => isAlive(`${file}.wanted`);
 
 /** Holds a sign of life, which `isAlive` sees from any process, for as long as `work` takes. */
 export async function whileAlive<T>(file: string, work: () => Promise<T>): Promise<T> {

@@ -1,19 +1,22 @@
-// An open DuckDB file locks out every other process, so it is opened on demand and closed when idle.
+// An open DuckDB file locks out every other process, so it is opened on demand and closed when idle or wanted.
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import { messageOf } from "../../../core/errors.ts";
-import { acquire } from "../locks.ts";
+import { acquire, isWanted } from "../locks.ts";
 
 export const IN_MEMORY = ":memory:";
 
-/** Long enough to span the gaps between one job's calls. */
-const IDLE_MS = 50;
+/** Long enough to span the gaps in a run. Another of our processes need wait only for the next look. */
+const IDLE_MS = 1000;
+const LOOK_MS = 20;
 const FOREIGN_LOCK_WAIT_MS = 30_000;
 
 const SETTINGS = {
   autoinstall_known_extensions: "false",
   autoload_known_extensions: "false",
+  // The first format with the quicker compression of text.
+  storage_compatibility_version: "v1.3.0",
   // As in BigQuery.
   default_null_order: "nulls_first_on_asc_last_on_desc",
 };
@@ -36,11 +39,16 @@ export class Database {
 
   /** Waits for any other process that has the file. Call `release` when done. */
   async connect(): Promise<{ connection: DuckDBConnection; release: () => void }> {
-    clearTimeout(this.#idle);
+    clearInterval(this.#idle);
+    // Whoever deletes the state to start afresh means this file too.
+    if (this.#opened && this.#file !== IN_MEMORY && !fs.existsSync(this.#file)) this.close();
     this.#users++;
     const leave = (): void => {
-      if (--this.#users === 0 && this.#file !== IN_MEMORY)
-        this.#idle = setTimeout(() => this.close(), IDLE_MS);
+      if (--this.#users > 0 || this.#file === IN_MEMORY) return;
+      const until = performance.now() + IDLE_MS;
+      this.#idle = setInterval(() => {
+        if (performance.now() > until || isWanted(`${this.#file}.lock`)) this.close();
+      }, LOOK_MS);
     };
     try {
       this.#opened = await (this.#opening ??= open(this.#file));
@@ -60,7 +68,7 @@ export class Database {
   }
 
   close(): void {
-    clearTimeout(this.#idle);
+    clearInterval(this.#idle);
     if (this.#users > 0) return;
     this.#opened?.instance.closeSync();
     this.#opened?.unlock();

@@ -9,7 +9,7 @@ import type { Argument } from "../core/records/inbox.ts";
 import { readUnmatched } from "../core/records/unmatched.ts";
 import { count, oneLine } from "../core/text.ts";
 import { uploadRef } from "../core/upload.ts";
-import { FINALIZED, handleEvent } from "../trigger/handler.ts";
+import { type Filed, fileEvent, FINALIZED } from "../trigger/handler.ts";
 
 import { note } from "./terminal.ts";
 import type { Workspace } from "./workspace.ts";
@@ -45,15 +45,36 @@ export async function runsFor(workspace: Workspace, all: StoredObject[]): Promis
       `The trigger has not heard of ${count(unheard.length, "upload")}, so this command starts the runs. Check Eventarc.`,
     );
   }
-  for (const { name, generation, created } of unheard) {
-    const data = { bucket: platform.incoming.name, name, generation, timeCreated: created };
-    const handled = await handleEvent({ id: randomUUID(), type: FINALIZED, data }, project, platform);
-    if (handled.status === "started") runs.push(...handled.runs);
-  }
+  runs.push(...(await announce(workspace, unheard)));
   return {
     runs,
     uploads: objects.map(({ name, generation }) => uploadRef(platform.incoming.name, name, generation)),
   };
+}
+
+/** Unlike Eventarc, this knows that the objects came together, so each pipeline needs only one run. */
+async function announce({ platform, project }: Workspace, objects: StoredObject[]): Promise<Started["runs"]> {
+  const filed: Filed[] = [];
+  for (const { name, generation, created } of objects) {
+    const data = { bucket: platform.incoming.name, name, generation, timeCreated: created };
+    const outcome = await fileEvent({ id: randomUUID(), type: FINALIZED, data }, project, platform);
+    if (outcome.status === "filed") filed.push(outcome);
+  }
+  const runs: Started["runs"] = [];
+  for (const { name } of project.pipelines) {
+    const own = filed.flatMap(({ requests, ...upload }) =>
+      requests.filter(({ pipeline }) => pipeline === name).map((request) => ({ ...request, upload })),
+    );
+    const [first, second] = own;
+    if (!first) continue;
+    const { argument, uploadId } = first.upload;
+    const id = await (second
+      ? platform.executions.start(name, null)
+      : platform.executions.start(name, argument, uploadId));
+    // A run with an argument files it again, under its own id, and that request is the last to go.
+    runs.push(...own.map(({ pipeline, request }) => ({ pipeline, id, request: second && request })));
+  }
+  return runs;
 }
 
 function isAbout({ name, generation }: Argument, object: StoredObject): boolean {

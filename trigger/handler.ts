@@ -3,7 +3,7 @@ import { z } from "zod";
 import { isIgnored, takes } from "../core/pipeline/match.ts";
 import type { Project } from "../core/pipeline/model.ts";
 import type { Platform } from "../core/ports.ts";
-import { fileRequest } from "../core/records/inbox.ts";
+import { type Argument, fileRequest } from "../core/records/inbox.ts";
 import { noteUnmatched } from "../core/records/unmatched.ts";
 import { uploadRef } from "../core/upload.ts";
 
@@ -15,10 +15,15 @@ export interface CloudEvent {
   data: unknown;
 }
 
+type Passed = { status: "ignored"; reason: string } | { status: "unmatched"; uploadId: string };
+export type Filed = {
+  status: "filed";
+  uploadId: string;
+  argument: Argument;
+  requests: { pipeline: string; request: string }[];
+};
 export type Handled =
-  | { status: "ignored"; reason: string }
-  | { status: "unmatched"; uploadId: string }
-  | { status: "started"; uploadId: string; runs: { pipeline: string; id: string }[] };
+  Passed | { status: "started"; uploadId: string; runs: { pipeline: string; id: string }[] };
 
 const storageObject = z.object({
   bucket: z.string(),
@@ -31,8 +36,24 @@ const storageObject = z.object({
 export async function handleEvent(
   event: CloudEvent,
   project: Project,
-  { incoming, work, executions }: Pick<Platform, "incoming" | "work" | "executions">,
+  platform: Pick<Platform, "incoming" | "work" | "executions">,
 ): Promise<Handled> {
+  // Filed first, so that an execution cancelled before its first step loses nothing.
+  const filed = await fileEvent(event, project, platform);
+  if (filed.status !== "filed") return filed;
+  const { uploadId, argument, requests } = filed;
+  const runs = [];
+  for (const { pipeline } of requests)
+    runs.push({ pipeline, id: await platform.executions.start(pipeline, argument, uploadId) });
+  return { status: "started", uploadId, runs };
+}
+
+/** Files a request with each pipeline that takes the event's object, and starts nothing. */
+export async function fileEvent(
+  event: CloudEvent,
+  project: Project,
+  { incoming, work }: Pick<Platform, "incoming" | "work">,
+): Promise<Passed | Filed> {
   if (event.type !== FINALIZED) return { status: "ignored", reason: "the event is not about a new object" };
   const { data } = storageObject.safeParse(event.data);
   if (!data) return { status: "ignored", reason: "the event names no object" };
@@ -48,11 +69,8 @@ export async function handleEvent(
     return { status: "unmatched", uploadId: upload.id };
   }
   const argument = { bucket, name, generation, event: { id: event.id, type: event.type } };
-  const runs = [];
-  for (const { name: pipeline } of pipelines) {
-    // Filed first, so that an execution cancelled before its first step loses nothing.
-    await fileRequest(work, pipeline, argument);
-    runs.push({ pipeline, id: await executions.start(pipeline, argument, upload.id) });
-  }
-  return { status: "started", uploadId: upload.id, runs };
+  const requests = [];
+  for (const { name: pipeline } of pipelines)
+    requests.push({ pipeline, request: await fileRequest(work, pipeline, argument) });
+  return { status: "filed", uploadId: upload.id, argument, requests };
 }

@@ -25,6 +25,9 @@ export interface OwnRun {
   request?: string | undefined;
 }
 
+/** Reading them costs far more than asking whether a run has ended. */
+const ATTEMPTS_MS = 200;
+
 export async function follow(
   platform: Platform,
   pipeline: string,
@@ -38,12 +41,15 @@ export async function follow(
   const isGoing = (id: string): boolean => (runs.get(id)?.status ?? "running") === "running";
   let waiting = own.map(({ id, request }) => request ?? id);
 
-  async function look(id: string): Promise<void> {
+  let readAt = performance.now();
+
+  async function look(id: string, withAttempts: boolean): Promise<void> {
     const execution = await executions.get(pipeline, id);
     if (!execution) throw new Error(`The run ${id} has vanished.`);
     const run = toRun(execution);
     runs.set(id, run);
     if (run.handedTo && !runs.has(run.handedTo)) runs.set(run.handedTo, undefined);
+    if (run.status === "running" && !withAttempts) return;
     for (const attempt of await attemptsOf(platform, run)) {
       const seen = attempts.get(attempt.id);
       if (seen?.status === attempt.status && seen.summary === attempt.summary) continue;
@@ -61,7 +67,9 @@ export async function follow(
       waiting = waiting.filter((_, at) => filed[at]);
     }
     const going = [...runs.keys()].filter(isGoing);
-    await mapFew(going, look);
+    const withAttempts = performance.now() - readAt >= ATTEMPTS_MS;
+    if (withAttempts) readAt = performance.now();
+    await mapFew(going, (id) => look(id, withAttempts || haveFiled));
     if (!haveFiled) continue;
 
     const seen = [...runs.values()].filter((run) => run !== undefined);

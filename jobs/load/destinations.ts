@@ -4,13 +4,14 @@ import { isInferred, tableFor } from "../../core/pipeline/names.ts";
 import type { Finding } from "../../core/reading.ts";
 import { inspectTable } from "../../core/tables/inferred.ts";
 import type { Job } from "../job.ts";
+import { StagedFiles } from "./staged.ts";
 
 export interface Destination {
   table: string;
   /** Without the lineage. Where they are inferred, each upload that is staged may add to them. */
   columns: Column[];
-  /** The staged files of the uploads that have good rows. */
-  objects: string[];
+  /** The rows of its good uploads. */
+  staged: StagedFiles;
   isCorrected: boolean;
 }
 
@@ -29,15 +30,16 @@ export class Destinations {
   constructor(job: Job) {
     this.#job = job;
     const { load } = job.pipeline;
-    if (!isInferred(load)) this.#known.set(load.table, unused(load.table, load.schema));
+    if (!isInferred(load)) this.#known.set(load.table, this.#unused(load.table, load.schema));
   }
 
   /** Those to make ready. A table with a schema always is, so that a change to it is met at once. */
-  get inUse(): Destination[] {
+  async inUse(): Promise<Destination[]> {
     const all = [...this.#known.values()].filter((each) => "table" in each);
+    for (const { staged } of all) await staged.flush();
     if (!isInferred(this.#job.pipeline.load)) return all;
     return all.filter(
-      ({ columns, objects, isCorrected }) => objects.length > 0 || (isCorrected && columns.length > 0),
+      ({ columns, staged, isCorrected }) => staged.objects.length > 0 || (isCorrected && columns.length > 0),
     );
   }
 
@@ -54,13 +56,13 @@ export class Destinations {
     let destination = this.#known.get(table);
     if (!destination) {
       const found = await inspectTable(warehouse, project, pipeline, table);
-      destination = Array.isArray(found) ? unused(table, found) : found;
+      destination = Array.isArray(found) ? this.#unused(table, found) : found;
       this.#known.set(table, destination);
     }
     return destination;
   }
-}
 
-function unused(table: string, columns: Column[]): Destination {
-  return { table, columns, objects: [], isCorrected: false };
+  #unused(table: string, columns: Column[]): Destination {
+    return { table, columns, staged: new StagedFiles(this.#job), isCorrected: false };
+  }
 }

@@ -38,10 +38,10 @@ export async function load(job: Job): Promise<string> {
   const stager = await Stager.open(job);
   const taken = await take(job, fresh, ledger, stager);
   job.signal.throwIfAborted();
-  const destinations = stager.destinations.inUse;
+  const destinations = await stager.destinations.inUse();
   const { row, entries } = await publish(job, ledger, taken, destinations, firstRevision);
   await mapFew(
-    destinations.flatMap(({ objects }) => objects),
+    destinations.flatMap(({ staged }) => staged.objects),
     (name) => work.delete(name),
   );
 

@@ -28,8 +28,8 @@ export async function publish(
   // Each staging table lives only inside its call, so the calls nest, with the transaction innermost.
   const stage = ([next, ...rest]: Destination[], staged: Staged[]): Promise<Published> => {
     if (!next) return retryConflicts(() => commit(job, ledger, taken, firstRevision, staged));
-    if (next.objects.length === 0) return stage(rest, [...staged, next]);
-    return job.warehouse.withStaged(next.objects, [...next.columns, ...LINEAGE], (staging) =>
+    if (next.staged.objects.length === 0) return stage(rest, [...staged, next]);
+    return job.warehouse.withStaged(next.staged.objects, [...next.columns, ...LINEAGE], (staging) =>
       stage(rest, [...staged, { ...next, staging }]),
     );
   };

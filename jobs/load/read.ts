@@ -1,7 +1,7 @@
 // Streams one upload through intake into a staged file, so that the warehouse only parses what we wrote.
 import { createHash, type Hash } from "node:crypto";
 import path from "node:path";
-import { findColumn, type InputColumn, isNested } from "../../core/columns.ts";
+import { findColumn, type InputColumn } from "../../core/columns.ts";
 import { csvLine, defuse } from "../../core/csv.ts";
 import { isInferred, rejectsName } from "../../core/pipeline/names.ts";
 import type { Finding } from "../../core/reading.ts";
@@ -11,8 +11,9 @@ import type { Outcome, UploadRef } from "../../core/upload.ts";
 import { type Batch, inferSchema, list as listOf, readUpload, type Source } from "../../intake/index.ts";
 import type { Job } from "../job.ts";
 import type { Destination } from "./destinations.ts";
+import { asCsv, asJson } from "./lines.ts";
 import { Sink } from "./sink.ts";
-import { asCsv, asJson } from "./staged.ts";
+import type { StagedFiles } from "./staged.ts";
 
 type Upload = UploadRef & { sizeBytes: number };
 type Read = Partial<Outcome>;
@@ -23,17 +24,17 @@ const FINDINGS_HEADER = "\ufeffline,column,value,problem,remedy\n";
 /** Gives what reading adds to the outcome of a rejected upload. One that loads is added to `destination`. */
 export async function readInto(job: Job, upload: Upload, destination: Destination): Promise<Read> {
   const { load } = job.pipeline;
-  if (!isInferred(load)) return stageRows(job, upload, load.schema, destination.objects);
+  if (!isInferred(load)) return stageRows(job, upload, load.schema, destination.staged);
 
   // These include the columns of the round's earlier files, so a clash with one of those is met here too.
-  const { table, columns, objects } = destination;
+  const { table, columns, staged } = destination;
   const inferred = await inferSchema(sourceOf(job, upload), load, columns);
   if ("refusal" in inferred) return { details: { ...inferred, table } };
   const { schema } = inferred;
   const refusal = refusedGrowth(table, columns, schema);
   if (refusal) return { details: { refusal, table } };
   const filled = new Set<InputColumn>();
-  const read = await stageRows(job, upload, schema, objects, filled);
+  const read = await stageRows(job, upload, schema, staged, filled);
   if (read.status !== "loaded" || !read.counts?.good) return { ...read, details: { ...read.details, table } };
 
   // A column with no value shows no type, and a guess would stay for good. A table needs some column, though.
@@ -51,15 +52,14 @@ async function stageRows(
   job: Job,
   upload: Upload,
   schema: InputColumn[],
-  objects: string[],
+  files: StagedFiles,
   filled?: Set<InputColumn>,
 ): Promise<Read> {
-  const { work, project, pipeline, attempt } = job;
+  const { work, project, pipeline } = job;
   const { load } = pipeline;
   const { id } = upload;
-  // JSON names its columns, so files with different ones can share a load job.
-  const isJson = isInferred(load) || schema.some(isNested);
-  const staged = new Sink(work, `scratch/staged/${attempt.id}/${id}.${isJson ? "jsonl" : "csv"}`);
+  const { isJson } = files;
+  const staged = files.draft();
   const folder = `rejects/${pipeline.name}/`;
   const stem = `${folder}${id}-${load.fingerprint.slice(0, 6)}`;
   const list = new Sink(work, `${stem}-findings.csv`);
@@ -96,8 +96,7 @@ async function stageRows(
       ...(!list.isEmpty && { findings, list: list.name, rejects: kept?.name, excerpt }),
     };
     if (refusal || counts.bad > load.max_bad_rows) return { counts, details };
-    await staged.close();
-    if (!staged.isEmpty) objects.push(staged.name);
+    await staged.keep();
     return { status: "loaded", sha256: hash.digest("hex"), counts, details };
   } finally {
     await Promise.all([staged.discard(), list.discard(), rejects?.discard()]);

@@ -18,7 +18,7 @@ export async function prepareRowTables(
 ): Promise<void> {
   const { table, name } = pipeline.load;
   const row = await readVersionRow(warehouse, pipeline);
-  if (row.version === 0 && destinations.every(({ objects }) => objects.length === 0)) return;
+  if (row.version === 0 && destinations.every(({ staged }) => staged.objects.length === 0)) return;
   const afresh = "start a new pipeline, in a file of another name and with new tables";
   const place = pipeline.where("tasks", name, "table");
   if (row.version > 0 && row.table !== table) {

@@ -56,21 +56,21 @@ export class Stager {
     const destination = await this.destinations.of(upload.name);
     if ("problem" in destination) return { ...unread, details: { refusal: destination } };
 
-    const folder = `scratch/reading/${run}/${upload.id}/`;
-    if (this.#marks.filter((mark) => mark.startsWith(folder)).length >= DEATHS_ALLOWED) {
+    const prefix = `scratch/reading/${run}/${upload.id}.`;
+    if (this.#marks.filter((mark) => mark.startsWith(prefix)).length >= DEATHS_ALLOWED) {
       this.metKiller = true;
       const problem = "The load job died twice while reading this file.";
       const remedy = `Split it if it is very large. Or, instead of uploading it again, try it as it is: ${platform.command(`rerun ${upload.id}`)}`;
       return { ...unread, details: { refusal: { problem, remedy } } };
     }
-    await work.write(folder + attempt.id, "");
+    await work.write(prefix + attempt.id, "");
     const read = await readInto(this.#job, unread, destination).catch(async (error: unknown) => {
       // A bucket's failure is not the file's doing. Running out of time is, and so is breaking intake.
       const isFilesDoing = signal.aborted || error instanceof RangeError || error instanceof TypeError;
-      if (!isFilesDoing) await work.delete(folder + attempt.id);
+      if (!isFilesDoing) await work.delete(prefix + attempt.id);
       throw error;
     });
-    await work.delete(folder + attempt.id);
+    await work.delete(prefix + attempt.id);
     const grewFrom = object.metadata[GREW_FROM]?.split(",");
     const notes = grewFrom && !read.status ? [...(read.details?.notes ?? []), SHORTER] : read.details?.notes;
     return { ...unread, ...read, details: { ...read.details, notes, grewFrom } };

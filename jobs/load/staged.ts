@@ -1,61 +1,64 @@
-// The lines of a staged file. Every row carries its upload's id and its line.
-import type { InputColumn } from "../../core/columns.ts";
-import { csvLine } from "../../core/csv.ts";
-import type { Cell } from "../../core/reading.ts";
-import type { Batch, CleanRows, Row } from "../../intake/index.ts";
+// The staged files of one table. Small uploads share one, since each costs several calls to the bucket.
+import { randomUUID } from "node:crypto";
+import { isNested } from "../../core/columns.ts";
+import { isInferred } from "../../core/pipeline/names.ts";
+import type { Job } from "../job.ts";
+import { Sink } from "./sink.ts";
 
-/** Only for a schema with nothing nested. */
-export function asCsv({ rows, clean }: Batch, uploadId: string): string | Uint8Array {
-  if (clean) return withLineage(clean, uploadId);
-  let text = "";
-  for (const { line, values } of rows)
-    text += `${csvLine(values as (string | null)[]).slice(0, -1)},${uploadId},${line}\n`;
-  return text;
+/** One upload's rows, which reach a staged file only if they are kept. */
+export interface Draft {
+  write(lines: string | Uint8Array): Promise<void>;
+  keep(): Promise<void>;
+  /** Does nothing after `keep`. */
+  discard(): Promise<void>;
 }
 
-const COMMA = 44;
-const ZERO = 48;
-const NINE = 57;
+const SMALL_CHARS = 200_000;
+const SHARED_CHARS = 4_000_000;
 
-/** In bytes, with the line's number counted up in place: strings would take longer than all the rest of reading. */
-function withLineage({ csv, ends, line }: CleanRows, uploadId: string): Uint8Array {
-  const endingOf = (row: number): Buffer => Buffer.from(`,${uploadId},${line + row}\n`);
-  const room = ends.length * endingOf(ends.length).length;
-  // The rows start at the back, and each moves forward to its place.
-  const bytes = Buffer.allocUnsafe(room + csv.length);
-  bytes.set(csv, room);
-  let ending = endingOf(0);
-  let from = 0;
-  let to = 0;
-  ends.forEach((end, row) => {
-    bytes.copyWithin(to, room + from, room + end);
-    bytes.set(ending, (to += end - from));
-    to += ending.length;
-    from = end + 1;
-    let digit = ending.length - 2;
-    while (ending[digit] === NINE) ending[digit--] = ZERO;
-    if (ending[digit] === COMMA) ending = endingOf(row + 1);
-    else ending[digit] = (ending[digit] ?? 0) + 1;
-  });
-  return bytes.subarray(0, to);
-}
+export class StagedFiles {
+  readonly objects: string[] = [];
+  /** JSON names its columns, so files with different ones can share a load job. */
+  readonly isJson: boolean;
+  readonly #job: Job;
+  #shared = "";
 
-/**
- * Numbers stay text, which both warehouses convert without passing through a float.
- * `filled` is given the columns in which the row has a value.
- */
-export function asJson(
-  { line, values }: Row,
-  uploadId: string,
-  schema: InputColumn[],
-  filled?: Set<InputColumn>,
-): string {
-  const cells: Record<string, Cell | undefined> = {};
-  for (const [at, column] of schema.entries()) {
-    // A NULL is left out, since the table may not have its column yet.
-    if (values[at] === null) continue;
-    cells[column.name] = values[at];
-    filled?.add(column);
+  constructor(job: Job) {
+    const { load } = job.pipeline;
+    this.isJson = isInferred(load) || load.schema.some(isNested);
+    this.#job = job;
   }
-  return `${JSON.stringify({ ...cells, _upload_id: uploadId, _line: line })}\n`;
+
+  draft(): Draft {
+    let held = "";
+    let own: Sink | undefined;
+    return {
+      write: async (lines) => {
+        if (!own && typeof lines === "string" && held.length + lines.length < SMALL_CHARS) {
+          held += lines;
+          return;
+        }
+        if (!own) await (own = new Sink(this.#job.work, this.#newName())).write(held);
+        await own.write(lines);
+      },
+      keep: async () => {
+        await own?.close();
+        if (own) this.objects.push(own.name);
+        else this.#shared += held;
+        if (this.#shared.length > SHARED_CHARS) await this.flush();
+      },
+      discard: async () => own?.discard(),
+    };
+  }
+
+  /** Until this is called, `objects` may lack the rows of small uploads. */
+  async flush(): Promise<void> {
+    if (this.#shared === "") return;
+    this.objects.push((await this.#job.work.write(this.#newName(), this.#shared)).name);
+    this.#shared = "";
+  }
+
+  #newName(): string {
+    return `scratch/staged/${this.#job.attempt.id}-${randomUUID()}.${this.isJson ? "jsonl" : "csv"}`;
+  }
 }

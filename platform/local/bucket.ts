@@ -2,17 +2,16 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { pipeline } from "node:stream/promises";
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { Conflict, Mistake, NotFound } from "../../core/errors.ts";
-import { unlessMissing } from "../../core/files.ts";
+import { creating, unlessMissing } from "../../core/files.ts";
 import { ABSENT, type Body, type Bucket, type StoredObject, type WriteOptions } from "../../core/ports.ts";
 import { collect } from "../../core/streams.ts";
+import { readChunks, writeChunks } from "./files.ts";
 import { Generations } from "./generations.ts";
 import { withLock } from "./locks.ts";
-
-const CHUNK_BYTES = 1 << 20;
 
 export class FolderBucket implements Bucket {
   readonly name: string;
@@ -53,7 +52,7 @@ export class FolderBucket implements Bucket {
         fd: fs.openSync(this.#versioned ? this.#generations.bytesOf(object) : this.uri(name), "r"),
       };
     });
-    yield* fs.createReadStream("", { fd, highWaterMark: Math.min(sizeBytes + 1, CHUNK_BYTES) });
+    yield* readChunks(fd, sizeBytes);
   }
 
   async write(
@@ -64,25 +63,26 @@ export class FolderBucket implements Bucket {
     if (!isPlain(name))
       throw new Mistake(`${JSON.stringify(name)} cannot be an object's name. Rename the file.`);
     const temporary = path.join(this.#state, "tmp", randomUUID());
-    fs.mkdirSync(path.dirname(temporary), { recursive: true });
+
     try {
-      if (typeof body === "string") fs.writeFileSync(temporary, body);
-      else await writeStream(temporary, body, !name.startsWith("scratch/"));
+      if (typeof body === "string") creating(temporary, () => fs.writeFileSync(temporary, body));
+      else await writeChunks(temporary, body, !name.startsWith("scratch/"));
       return this.#locked(() => {
         this.#require(name, ifGeneration);
-        fs.mkdirSync(path.dirname(this.uri(name)), { recursive: true });
+
         return this.#generations.add(name, temporary, this.uri(name), metadata);
       });
-    } finally {
+    } catch (error) {
       fs.rmSync(temporary, { force: true });
+      throw error;
     }
   }
 
   async delete(name: string, ifGeneration?: string): Promise<void> {
     this.#locked(() => {
       if (!this.#find(name)) return;
-      this.#require(name, ifGeneration);
-      fs.rmSync(this.uri(name));
+      if (ifGeneration !== undefined) this.#require(name, ifGeneration);
+      fs.unlinkSync(this.uri(name));
       this.#generations.forget(name);
     });
   }
@@ -130,12 +130,4 @@ export class FolderBucket implements Bucket {
 function isPlain(name: string): boolean {
   const parts = name.split(path.sep === "/" ? "/" : /[/\\]/);
   return !/[\0\r\n]/.test(name) && parts.every((part) => !["", ".", ".."].includes(part));
-}
-
-async function writeStream(file: string, body: Exclude<Body, string>, flush: boolean): Promise<void> {
-  // Opened here, so that a failed write cannot create the file after it has been cleared away.
-  await pipeline(
-    body,
-    fs.createWriteStream("", { fd: fs.openSync(file, "w"), flush, highWaterMark: CHUNK_BYTES }),
-  );
 }

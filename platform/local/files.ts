@@ -1,9 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 
-import { unlessMissing } from "../../core/files.ts";
+import { pipeline } from "node:stream/promises";
+import { creating, unlessMissing } from "../../core/files.ts";
 
 export function readJsonFile<T>(file: string): T | undefined {
+  // Asked first, since an exception costs more than the reading.
+  if (!fs.existsSync(file)) return undefined;
   return unlessMissing(() => JSON.parse(fs.readFileSync(file, "utf8")) as T);
 }
 
@@ -29,4 +32,31 @@ export function removeOlder(folder: string, days: number): void {
     const changed = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
     if (changed < Date.now() - days * 24 * 3600 * 1000) fs.rmSync(file, { recursive: true, force: true });
   }
+}
+
+/** Below this, a stream and its threads cost more than the bytes do. */
+const SMALL_BYTES = 1 << 16;
+const CHUNK_BYTES = 1 << 20;
+
+export async function* readChunks(fd: number, sizeBytes: number): AsyncIterable<Uint8Array> {
+  if (sizeBytes > SMALL_BYTES) yield* fs.createReadStream("", { fd, highWaterMark: CHUNK_BYTES });
+  else yield readAndClose(fd);
+}
+
+function readAndClose(fd: number): Buffer {
+  try {
+    return fs.readFileSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** The file is opened at once, so that a failed write cannot create it after it has been cleared away. */
+export async function writeChunks(
+  file: string,
+  body: AsyncIterable<string | Uint8Array>,
+  flush: boolean,
+): Promise<void> {
+  const fd = creating(file, () => fs.openSync(file, "w"));
+  await pipeline(body, fs.createWriteStream("", { fd, flush, highWaterMark: CHUNK_BYTES }));
 }

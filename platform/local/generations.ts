@@ -1,7 +1,7 @@
 // What a folder cannot hold: each object's generations and metadata, and the bytes of old generations.
 import fs from "node:fs";
 import path from "node:path";
-import { replaceFile, unlessMissing } from "../../core/files.ts";
+import { creating, replaceFile, unlessMissing } from "../../core/files.ts";
 import { GREW_FROM, type StoredObject } from "../../core/ports.ts";
 import { digest } from "../../core/streams.ts";
 import { readJsonFile, startsWithBytes } from "./files.ts";
@@ -34,9 +34,10 @@ export class Generations {
     const candidates = mayBeLive(all);
     const known = candidates.findLast((each) => each.identity === identity);
     if (known) return bare(known);
+    if (!this.#keepsBytes) return ofFile(name, identity);
     const isSame = (each: Generation): boolean =>
       fs.statSync(file).size === each.sizeBytes && startsWithBytes(file, this.bytesOf(each));
-    const touched = this.#keepsBytes ? candidates.findLast(isSame) : undefined;
+    const touched = candidates.findLast(isSame);
     if (touched) {
       this.#write(
         name,
@@ -48,7 +49,7 @@ export class Generations {
     const last = all.at(-1);
     const chain = [...(last?.metadata[GREW_FROM]?.split(",") ?? []), last?.generation];
     const shorter = all
-      .filter((each) => this.#keepsBytes && chain.includes(each.generation))
+      .filter((each) => chain.includes(each.generation))
       .filter((each) => startsWithBytes(file, this.bytesOf(each)))
       .map(({ generation }) => generation);
     return this.add(name, file, file, shorter.length > 0 ? { [GREW_FROM]: shorter.join(",") } : {});
@@ -84,31 +85,33 @@ export class Generations {
     const all = this.#read(name);
     // Microseconds, as in Cloud Storage, and never the same twice.
     const now = Date.now() * 1000 + Number((process.hrtime.bigint() / 1000n) % 1000n);
-    this.#latest = Math.max(now, this.#latest + 1, Number(all.at(-1)?.generation ?? 0) + 1);
-    const created = new Date(this.#latest / 1000).toISOString();
+    const last = this.#keepsBytes ? all.at(-1) : this.live(name, target);
+    this.#latest = Math.max(now, this.#latest + 1, Number(last?.generation ?? 0) + 1);
+    if (!this.#keepsBytes) fs.utimesSync(file, this.#latest / 1e6, (this.#latest + 0.5) / 1e6);
     const identity = identityOf(file) ?? "";
-    const object = {
-      name,
-      generation: String(this.#latest),
-      sizeBytes: fs.statSync(file).size,
-      created,
-      updated: created,
-      metadata,
-    };
-    if (this.#keepsBytes) {
-      fs.mkdirSync(this.#folder, { recursive: true });
-      fs.copyFileSync(file, this.bytesOf(object), fs.constants.COPYFILE_FICLONE);
+    const object = { ...objectOf(name, parseInt(identity), this.#latest), metadata };
+    const move = (): void => creating(target, () => fs.renameSync(file, target));
+    // With no bytes and no metadata to keep, the file's own time is its generation, unless the disk rounds it.
+    const isPlain = !this.#keepsBytes && Object.keys(metadata).length === 0;
+    if (isPlain && ofFile(name, identity).generation === object.generation) {
+      move();
+      return object;
     }
+    if (this.#keepsBytes)
+      creating(this.bytesOf(object), () =>
+        fs.copyFileSync(file, this.bytesOf(object), fs.constants.COPYFILE_FICLONE),
+      );
     // Without kept bytes, an old generation that comes back can count nothing twice, which spares a write.
     const earlier = all.slice(this.#keepsBytes ? 0 : -2);
-    this.#write(name, [...earlier, { ...object, identity, pending: true }]);
-    fs.renameSync(file, target);
-    if (this.#keepsBytes) this.#write(name, [...earlier, { ...object, identity }]);
+    const pending = earlier.length > 0;
+    this.#write(name, [...earlier, { ...object, identity, pending }]);
+    move();
+    if (this.#keepsBytes && pending) this.#write(name, [...earlier, { ...object, identity }]);
     return object;
   }
 
   forget(name: string): void {
-    if (!this.#keepsBytes) fs.rmSync(this.#index(name), { force: true });
+    if (!this.#keepsBytes && fs.existsSync(this.#index(name))) fs.rmSync(this.#index(name), { force: true });
   }
 
   bytesOf({ name, generation }: StoredObject): string {
@@ -131,6 +134,16 @@ export class Generations {
 export function identityOf(file: string): string | undefined {
   const stats = unlessMissing(() => fs.statSync(file, { bigint: true, throwIfNoEntry: false }));
   return stats?.isFile() ? `${stats.size}:${stats.mtimeNs}` : undefined;
+}
+
+function objectOf(name: string, sizeBytes: number, microseconds: number): StoredObject {
+  const created = new Date(microseconds / 1000).toISOString();
+  return { name, generation: String(microseconds), sizeBytes, created, updated: created, metadata: {} };
+}
+
+function ofFile(name: string, identity: string): StoredObject {
+  const [size, nanoseconds = "0"] = identity.split(":");
+  return objectOf(name, Number(size), Number(BigInt(nanoseconds) / 1000n));
 }
 
 function mayBeLive(all: Generation[]): Generation[] {

@@ -1,13 +1,12 @@
 // The operating system frees these locks when their process dies, so nothing waits for a timeout.
 import fs from "node:fs";
-import path from "node:path";
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock, waitForLockSync } from "fs-native-extensions";
-import { unlessMissing } from "../../core/files.ts";
+import { creating, unlessMissing } from "../../core/files.ts";
 
 function openLock(file: string): number {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  return fs.openSync(file, "a+");
+  return creating(file, () => fs.openSync(file, "a+"));
 }
 
 /** For work that is brief and synchronous. */

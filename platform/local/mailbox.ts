@@ -12,9 +12,20 @@ export interface Mailbox {
   close(): Promise<void>;
 }
 
+/** The library waits 100 ms before each greeting, to catch out spammers, and has no setting for it. */
+class PromptServer extends SMTPServer {
+  override connect(...args: Parameters<SMTPServer["connect"]>): void {
+    super.connect(...args);
+    const connection = [...this.connections].at(-1);
+    if (!connection) return;
+    connection.connectionReady();
+    connection.connectionReady = () => {};
+  }
+}
+
 /** `folder` is relative to `root`, and the reply to each message says where in it that was saved. */
 export async function openMailbox(root: string, folder: string): Promise<Mailbox> {
-  const server = new SMTPServer({
+  const server = new PromptServer({
     disabledCommands: ["AUTH", "STARTTLS"],
     disableReverseLookup: true,
     closeTimeout: 100,

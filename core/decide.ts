@@ -1,7 +1,15 @@
 // What becomes of each upload, given what the ledger already says. Nothing here touches a port.
 import type { LoadTask } from "./pipeline/model.ts";
 import type { Correction } from "./records/inbox.ts";
-import { originOf, originsOf, refusalOf, rejectsOf, withFormerRejects } from "./rejects.ts";
+import {
+  markOf,
+  originOf,
+  originsOf,
+  refusalOf,
+  rejectsOf,
+  shareMark,
+  withFormerRejects,
+} from "./rejects.ts";
 import { digest } from "./streams.ts";
 import { byAge, type Outcome } from "./upload.ts";
 
@@ -49,7 +57,7 @@ export function objection(
   if (upload.counts.good === 0) return undefined;
   const rival =
     replacersOf(upload, known, repeats).find(({ status }) => status === "loaded") ??
-    (repeats === "skip" ? twinOf(upload, known) : undefined);
+    (repeats === "skip" ? twinsOf(upload, known)[0] : undefined);
   return rival && `${rival.name} (${rival.id}) counts in its place. Retract that first`;
 }
 
@@ -89,11 +97,14 @@ function arrive(read: Outcome, known: Known, repeats: Repeats): Outcome[] {
   const refusal = refusalOf(upload, known);
   if (refusal)
     return ifNews({ ...upload, status: "rejected", details: { ...upload.details, refusal, isOrphan: true } });
-  const twin = repeats === "replace" ? undefined : twinOf(upload, known);
+  // Were a rejects file replaced by its own copy, the lines mended in its own rejects files would go with it.
+  const twins = twinsOf(upload, known);
+  const copy = markOf(upload.name) ? twins.find((other) => shareMark(upload, other)) : undefined;
+  const twin = copy ?? (repeats === "replace" ? undefined : twins[0]);
   if (!twin) return admit(upload, known, repeats);
   const repeat = { ...upload, details: { ...upload.details, sameAs: { id: twin.id, name: twin.name } } };
   // Skipped or not, it takes the place of its own half-copied self.
-  return admit(repeats === "skip" ? { ...repeat, status: "skipped" } : repeat, known, repeats);
+  return admit(copy || repeats === "skip" ? { ...repeat, status: "skipped" } : repeat, known, repeats);
 }
 
 /** An upload's rejects files go and come back with it. Each outcome must be in `known` before the next is asked for. */
@@ -120,40 +131,66 @@ function* correct(correction: Correction, known: Known, repeats: Repeats): Gener
 
 /** A good upload, after those whose place it takes. */
 function admit(upload: Outcome, known: Known, repeats: Repeats): Outcome[] {
-  const older = counting(known).filter(
-    (other) => upload.counts.good > 0 && replaces(upload, other, known, repeats),
+  const older = where(
+    known,
+    (other) => upload.counts.good > 0 && isCounting(other) && replaces(upload, other, known, repeats),
   );
   return [...older.map((other) => replaced(other, upload)), upload];
 }
 
 /** A rejects file is a part of its original, so it replaces, and is replaced by, whatever that would. */
 function replaces(later: Outcome, earlier: Outcome, known: Known, repeats: Repeats): boolean {
-  const supersedes = (one: Outcome, other: Outcome): boolean => {
-    if (one.name === other.name && one.details.grewFrom?.includes(other.generation))
-      return byAge(one, other) > 0;
-    const slot = (upload: Outcome): Outcome | string => originOf(upload, known) ?? upload.name;
-    return repeats === "replace" && slot(one) === slot(other) && byAge(one, other) > 0;
-  };
+  // A burst asks this of every pair, and few of them have a rejects file.
+  if (!markOf(later.name) && !markOf(earlier.name))
+    return later.name === earlier.name && supersedes(later, earlier, known, repeats);
   const others = [earlier, ...originsOf(earlier, known)];
-  return [later, ...originsOf(later, known)].some((one) => others.some((other) => supersedes(one, other)));
+  return [later, ...originsOf(later, known)].some((one) =>
+    others.some((other) => supersedes(one, other, known, repeats)),
+  );
+}
+
+function supersedes(one: Outcome, other: Outcome, known: Known, repeats: Repeats): boolean {
+  const hasGrown = one.name === other.name && one.details.grewFrom?.includes(other.generation) === true;
+  const slot = (upload: Outcome): Outcome | string => originOf(upload, known) ?? upload.name;
+  const isAgain = shareMark(one, other) || (repeats === "replace" && slot(one) === slot(other));
+  const isCopy = one.status === "skipped" && markOf(one.name) !== undefined;
+  return (hasGrown || (isAgain && !isCopy)) && byAge(one, other) > 0;
 }
 
 function replacersOf(upload: Outcome, known: Known, repeats: Repeats): Outcome[] {
-  return [...known.values()].filter((other) => hadGoodRows(other) && replaces(other, upload, known, repeats));
+  return where(known, (other) => hadGoodRows(other) && replaces(other, upload, known, repeats));
 }
 
 const hadGoodRows = ({ status, counts }: Outcome): boolean => status !== "rejected" && counts.good > 0;
 const isCounting = ({ status, counts }: Outcome): boolean => status === "loaded" && counts.good > 0;
 
-function twinOf(upload: Outcome, known: Known): Outcome | undefined {
+function twinsOf(upload: Outcome, known: Known): Outcome[] {
   // The same bytes are no repeat in another table, which would be left without them.
   const isElsewhere = ({ details: { table } }: Outcome): boolean =>
     table !== undefined && table !== (upload.details.table ?? table);
-  return counting(known).find((other) => other.sha256 === upload.sha256 && !isElsewhere(other));
+  // Nor are the same mended lines, if they come from different files.
+  const source = (each: Outcome): string =>
+    markOf(each.name)
+      ? originsOf(each, known)
+          .map(({ sha256 }) => sha256)
+          .join()
+      : "";
+  const own = source(upload);
+  return where(
+    known,
+    (other) =>
+      other.sha256 === upload.sha256 && isCounting(other) && !isElsewhere(other) && source(other) === own,
+  );
 }
 
 export function counting(known: Known): Outcome[] {
-  return [...known.values()].filter(isCounting);
+  return where(known, isCounting);
+}
+
+function where(known: Known, test: (upload: Outcome) => boolean): Outcome[] {
+  const found: Outcome[] = [];
+  for (const upload of known.values()) if (test(upload)) found.push(upload);
+  return found;
 }
 
 function replaced(upload: Outcome, by: Outcome): Outcome {

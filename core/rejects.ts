@@ -7,7 +7,13 @@ type Known = Map<string, Outcome>;
 
 /** Anywhere in the base name, so that a download saved as `… (1).csv` keeps it. */
 export function markOf(name: string | undefined): string | undefined {
-  return /rejects-([\da-f]{12})[^/]*$/.exec(name ?? "")?.[1];
+  return name?.includes("rejects-") ? /rejects-([\da-f]{12})[^/]*$/.exec(name)?.[1] : undefined;
+}
+
+/** Whether two uploads are the same rejects file, mended more or less far. */
+export function shareMark(one: Outcome, other: Outcome): boolean {
+  const mark = markOf(one.name);
+  return mark !== undefined && mark === markOf(other.name) && one.details.table === other.details.table;
 }
 
 /** The marks of the rejects files that have been written for an upload. */
@@ -61,6 +67,16 @@ export function refusalOf(upload: Outcome, known: Known): Finding | undefined {
     if (status === "retracted" || status === "replaced") {
       const first = status === "retracted" ? "Restore that and upload this again, or upload" : "Upload";
       return { problem: `${holds(origin)}, which was ${status}.`, remedy: `${first} all of ${name} again.` };
+    }
+    if (status === "skipped") {
+      const twin = known.get(origin.details.sameAs?.id ?? "");
+      const rejects = twin?.status === "loaded" ? twin.details.rejects : undefined;
+      return {
+        problem: `${holds(origin)}, which was skipped as a copy of ${twin?.name ?? "an earlier upload"}.`,
+        remedy: rejects
+          ? `Unless that has been done, make the corrections in ${path.posix.basename(rejects)}, and upload that.`
+          : `Make the corrections in ${name}, and upload all of it again, once no copy of it counts.`,
+      };
     }
     if (status === "rejected" && counts.good > 0) {
       return {

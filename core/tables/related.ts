@@ -15,11 +15,12 @@ export async function related(
     const written = new Set([...known.values()].flatMap(marksFor));
     const named = [...subjects, ...known.values()].flatMap(({ name }) => markOf(name) ?? []);
     const unexplained = new Set(named.filter((mark) => !written.has(mark)));
-    if (written.size > 0) rejectsFiles ??= await ledger.containing("name", "rejects-");
+    const marks = new Set([...written, ...named]);
+    if (marks.size > 0) rejectsFiles ??= await ledger.containing("name", "rejects-");
     if (unexplained.size > 0) originals ??= await ledger.containing("details", '"rejects":"');
     const names = new Set(subjects.map(({ name }) => name));
     const more = [
-      ...(rejectsFiles ?? []).filter(({ name }) => written.has(markOf(name) ?? "")),
+      ...(rejectsFiles ?? []).filter(({ name }) => marks.has(markOf(name) ?? "")),
       ...(originals ?? []).filter((entry) => marksFor(entry).some((mark) => unexplained.has(mark))),
     ].filter(({ name }) => !names.has(name));
     if (more.length === 0) return known;

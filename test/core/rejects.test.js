@@ -1,5 +1,5 @@
 // What becomes of a rejects file, in each order of events.
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { decide, objection, wantsReading } from "../../core/decide.ts";
 
 const mark = (number) => `march.rejects-${String(number).padStart(12, "0")}.csv`;
@@ -71,7 +71,7 @@ test.each([
     "it comes again",
     "append",
     [WHOLE, MENDED, upload(3, { of: 1, bytes: "bytes 2" })],
-    "loaded loaded loaded",
+    "loaded loaded skipped",
   ],
   ["a namesake of the original comes", "append", [WHOLE, MENDED, upload(3)], "loaded loaded loaded"],
   [
@@ -123,6 +123,46 @@ test.each([
   ],
 ])("when %s, under %s", (_, repeats, steps, statuses) => {
   expect([...play(repeats, steps).values()].map(({ status }) => status).join(" ")).toBe(statuses);
+});
+
+const statusesAfter = (repeats, steps) =>
+  [...play(repeats, steps).values()].map(({ status }) => status).join(" ");
+
+describe.each(["skip", "append", "replace"])("under %s", (repeats) => {
+  test("a later upload with its mark replaces it and its own rejects files", () => {
+    expect(statusesAfter(repeats, [...CHAIN, upload(4, { of: 1 })])).toBe("loaded replaced replaced loaded");
+    expect(statusesAfter(repeats, [WHOLE, upload(4, { of: 1 }), MENDED])).toBe("loaded loaded replaced");
+  });
+
+  test("its copy is skipped, replaces nothing, and brings no rejects file of its own", () => {
+    const copy = upload(4, { of: 1, bytes: "bytes 2" });
+    expect(statusesAfter(repeats, [WHOLE, MENDED, copy, upload(5, { of: 2 }), upload(6, { of: 4 })])).toBe(
+      "loaded loaded skipped loaded rejected",
+    );
+  });
+
+  test("it is not restored beside a later one", () => {
+    const known = play(repeats, [WHOLE, MENDED, retract(2), upload(3, { of: 1 })]);
+    expect(objection(restore(2), known, repeats)).toMatch(/u3.* counts in its place/);
+  });
+});
+
+test("under skip, equal rejects files are twins only if their originals are", () => {
+  const mended = [upload(3, { of: 1, bytes: "same" }), upload(4, { of: 2, bytes: "same" })];
+  const deeper = [upload(5, { of: 3, bytes: "rest" }), upload(6, { of: 4, bytes: "rest" })];
+  expect(statusesAfter("skip", [WHOLE, upload(2, { name: "n.csv" }), ...mended, ...deeper])).not.toMatch(
+    "skipped",
+  );
+  const allBad = [1, 2].map((age) => upload(age, { good: 0, bytes: "bad" }));
+  expect(statusesAfter("skip", [...allBad, ...mended])).toBe("loaded loaded loaded skipped");
+});
+
+test("the rejects file of a skipped copy is turned away, and the one to mend is named", () => {
+  const known = play("skip", [WHOLE, upload(2, { name: "n.csv", bytes: "bytes 1" }), upload(3, { of: 2 })]);
+  expect(known.get("u3")).toMatchObject({
+    status: "rejected",
+    details: { refusal: { remedy: expect.stringContaining(mark(1)) } },
+  });
 });
 
 test("it is not restored without its original", () => {

@@ -64,6 +64,36 @@ test("the rejects file of a rejected upload is turned away, so that the correcte
   expect((await world.mails()).map(({ text }) => text).join()).toMatch(/Make the corrections in march.csv/);
 });
 
+const TWO_BAD = ["B,P,five,1", "C,P,six,1"];
+const lenient = (repeats) => new World(({ load }) => Object.assign(load, { repeats, max_bad_rows: 2 }));
+
+test.each(["skip", "append"])(
+  "under %s, a rejects file mended in two passes counts once",
+  async (repeats) => {
+    const world = lenient(repeats);
+    await world.drop("m.csv", sales("A,P,1,1", ...TWO_BAD));
+    const [name, half] = mended(world, "five", "5");
+    await world.drop(name, half);
+    await world.drop(name.replace(".csv", " (1).csv"), half.replace("six", "6"));
+    await world.drop(name, half.replace("six", "6"));
+    expect(world.totals()).toEqual(["A,P,1,1", "B,P,5,5", "C,P,6,6"]);
+  },
+);
+
+test("under skip, equal mended lines count once for each original that counts", async () => {
+  const world = lenient("skip");
+  for (const [name, good] of [
+    ["m.csv", "A,P,1,1"],
+    ["copy.csv", "A,P,1,1"],
+    ["other.csv", "A,P,2,1"],
+  ]) {
+    await world.drop(name, sales(good, TWO_BAD[0]));
+    await world.drop(...mended(world, "five", "5"));
+  }
+  expect(world.totals()).toEqual(["A,P,3,3", "B,P,10,10"]);
+  expect((await world.mails()).map(({ text }) => text).join()).toMatch(/make the corrections in m\.rejects-/);
+});
+
 test("a UDF's rejects file keeps the ending that match insists on", () => {
   const pipeline = { name: "staff", match: ["*.csv"] };
   const name = rejectsName({ pipelines: [pipeline] }, pipeline, "staff.csv", "0123456789ab", "txt");

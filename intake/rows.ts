@@ -2,11 +2,11 @@
 import type { InputColumn } from "../core/columns.ts";
 import type { Cell, Finding } from "../core/reading.ts";
 import { CellReader, type ValueReader } from "./cells.ts";
-import { about, list, placeOf, Refusal, show, Tally } from "./findings.ts";
+import { about, list, Refusal, show, Tally } from "./findings.ts";
 import { Headings } from "./headings.ts";
 import { isRuled, type Layout, linesUp, shapeFault } from "./layout.ts";
 import type { FileRecord } from "./records.ts";
-import { Totals, WRONG_TOTAL } from "./totals.ts";
+import { Totals } from "./totals.ts";
 import type { Style } from "./values.ts";
 
 export interface Row {
@@ -88,16 +88,10 @@ export class RowReader {
     const furniture = !valid || this.#mayBeHeader(cells) ? this.#furniture(record) : undefined;
     if (furniture) return furniture;
 
-    if (!this.#totals.isLabelled(cells, findings)) this.#totals.add(values);
-    else if (valid) {
-      const fault = this.#totals.admit(values, placeOf(record));
-      if (fault) return [about(record, fault)];
-      this.#tally.add("Taken for a row, though labelled like a total", line);
-    } else {
-      const matches = this.#totals.matches(values);
-      this.#totals.closeSection();
-      return matches ? "Totals skipped" : [about(record, WRONG_TOTAL)];
-    }
+    const total = this.#totals.judge(record, values, findings);
+    if (total === "skipped") return "Totals skipped";
+    if (total === "noted") this.#tally.add("Taken for a row, though labelled like a total", line);
+    else if (total) return [about(record, total)];
     if (!valid) return this.#bad(findings);
     return { line, values: this.#lists?.map((isList, at) => (isList ? [] : (values[at] ?? null))) ?? values };
   }

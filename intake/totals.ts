@@ -1,17 +1,22 @@
 // Tells a totals line from a row.
 import type { Column } from "../core/columns.ts";
 import type { Finding } from "../core/reading.ts";
-import type { Fault } from "./findings.ts";
+import { type Fault, placeOf } from "./findings.ts";
+import { isBare, isText, type Label, labelOf, NO_NAME } from "./labels.ts";
+import type { FileRecord } from "./records.ts";
+import { type Figure, near, Sums, type Values } from "./sums.ts";
 import { NUMBER_TYPES } from "./values.ts";
 
-export const TOTAL_LABEL =
-  /^\s*(?:(?:grand|sub)[ -]?)?(?:totals?|sum|summe|gesamt|totaal|totale|合計)(?:\s*:)?\s*$/i;
-/** A customer may be called Total, but none is called Subtotal. */
-const NO_NAME = /^(?:grand|sub)|:$/i;
+/**
+ * A valid row is an ordinary one, whose only effect on Totals is `add`, whenever TOTAL_WORD matches nowhere
+ * in it, and either a STRING cell holds a letter or a digit or the schema has no STRING column.
+ * Such a row need not be shown to `judge`.
+ */
+export { TOTAL_WORD } from "./labels.ts";
 
 const DELETE_OR_MOVE =
   "Delete it if it is a total, or else move it to a file of its own, with the same header.";
-export const WRONG_TOTAL = {
+const WRONG_TOTAL = {
   problem: "This looks like a totals line, but it is not the sum of the rows above it.",
   remedy: "Check that no row is missing, then delete this line.",
 };
@@ -32,118 +37,128 @@ const FIRST_TOTAL = {
   remedy: DELETE_OR_MOVE,
 };
 
-type Values = (string | null)[];
 type Place = Pick<Finding, "line" | "value">;
 
-interface Sum {
-  name: string;
-  index: number;
-  whole: boolean;
-  sum: number;
-  atLastTotal: number;
-  /** A number that belongs in it could not be read. */
-  isSpoilt: boolean;
+/** A line that may be a total. One with no label has no text at all. */
+interface Suspect {
+  label: Label | undefined;
+  bare: boolean;
+  texts: string[];
+  figures: Figure[];
 }
 
-const near = (value: string | null | undefined, sum: number): boolean =>
-  Math.abs(Number(value) - sum) < 0.005;
-
-/** Running sums of the number columns. They are floats, since they only recognise a line and are never stored. */
 export class Totals {
-  readonly #columns: Sum[];
-  #rows = 0;
+  readonly #sums: Sums;
+  /** Where the columns are that hold no numbers. */
+  readonly #others: number[];
+  readonly #hasStrings: boolean;
+  #rowsWithoutText = 0;
   /** Bare labelled lines that were taken for rows, and that only the file's end can show to be totals. */
   #first: { place: Place; values: Values } | undefined;
   #last: Place | undefined;
 
   constructor(schema: Column[]) {
-    this.#columns = schema.flatMap(({ name, type }, index) =>
-      NUMBER_TYPES.includes(type)
-        ? [{ name, index, whole: type === "INT64", sum: 0, atLastTotal: 0, isSpoilt: false }]
-        : [],
-    );
+    this.#sums = new Sums(schema);
+    this.#others = schema.flatMap(({ type }, index) => (NUMBER_TYPES.includes(type) ? [] : index));
+    this.#hasStrings = schema.some(({ type }) => type === "STRING");
   }
 
   add(values: Values): void {
-    this.#rows += 1;
-    for (const column of this.#columns) column.sum += Number(values[column.index]);
+    this.#sums.add(values);
     // A footer with no number in it does not carry the table on.
-    if (this.#last && this.#stated(values).length > 0) this.#last = undefined;
+    if (this.#last && this.#sums.figures(values).length > 0) this.#last = undefined;
   }
 
-  /** Takes a bad line's findings. One about the whole line hides all of its numbers. */
   spoil(findings: Finding[]): void {
-    for (const column of this.#columns)
-      column.isSpoilt ||= findings.some((found) => (found.column ?? column.name) === column.name);
+    this.#sums.spoil(findings);
   }
 
-  /** A line with a fault other than its label or an empty cell is a mistyped row, whatever it is called. */
-  isLabelled(cells: string[], findings: Finding[]): boolean {
-    return (
-      this.#columns.length > 0 &&
-      cells.some((cell) => TOTAL_LABEL.test(cell)) &&
-      findings.every(({ value }) => value === undefined || TOTAL_LABEL.test(value))
-    );
+  closeSection(): void {
+    this.#sums.closeSection();
   }
 
-  /** Whether a line's counts, or else its amounts, are the sums of all rows or of those since the last total. */
-  matches(values: Values): boolean {
-    const filled = this.#stated(values);
-    const stated = filled.some(({ whole }) => whole) ? filled.filter(({ whole }) => whole) : filled;
-    return (
-      stated.length > 0 &&
-      (stated.every(({ index, sum }) => near(values[index], sum)) ||
-        stated.every(({ index, sum, atLastTotal }) => near(values[index], sum - atLastTotal)))
-    );
-  }
-
-  /** Adds a labelled line that is a valid row too, or says why it cannot be trusted to be one. */
-  admit(values: Values, place: Place): Fault | undefined {
-    const numbers = new Set(this.#columns.map(({ index }) => index));
-    const texts = values.filter((value, at) => !numbers.has(at) && /[\p{L}\p{N}]/u.test(value ?? ""));
-    // A product or a date beside the label speaks for a row.
-    const isBare = texts.every((text) => TOTAL_LABEL.test(text ?? ""));
-    const fault = this.#doubt(values, isBare, isBare && texts.some((text) => NO_NAME.test(text ?? "")));
-    if (fault) {
+  /** A total is "skipped" or has a fault. Any other line is added, and is "noted" if it may yet be a total. */
+  judge(record: FileRecord, values: Values, findings: Finding[]): Fault | "skipped" | "noted" | undefined {
+    const line = this.#suspect(record.cells, values, findings);
+    const isValid = findings.length === 0;
+    // Numbers in text are read too roughly to turn a line away.
+    const isChecked = line !== undefined && !this.#sums.areOfText;
+    const verdict = isChecked ? (isValid ? this.#doubt(line) : this.#settle(line)) : undefined;
+    if (verdict) {
       this.closeSection();
-      return fault;
+      return verdict;
     }
+    const isNoted = line && isValid && (line.label === "plain" || this.#addsUp(line));
     this.add(values);
-    if (isBare && this.#rows === 1) this.#first = { place, values };
-    else if (isBare) this.#last = place;
-    return undefined;
+    if (line && !line.label) this.#rowsWithoutText += 1;
+    else if (isChecked && isValid && line.bare) {
+      if (this.#sums.rows === 1) this.#first = { place: placeOf(record), values };
+      else if (line.label === "plain") this.#last = placeOf(record);
+    }
+    return isNoted ? "noted" : undefined;
   }
 
   /** Once every line is read, a row that has turned out to look like a total. */
   get refusal(): Finding | undefined {
     if (this.#last) return { ...this.#last, ...LAST_TOTAL };
-    if (!this.#first || this.#rows < 3) return undefined;
+    if (!this.#first || this.#sums.rows < 3) return undefined;
     const { place, values } = this.#first;
     // Its own number is in the sum too.
-    const isSum = this.#stated(values).some(({ index, sum }) => sum !== 0 && near(values[index], sum / 2));
+    const isSum = this.#sums.figures(values).some(({ value, sum }) => sum !== 0 && near(value, sum / 2));
     return isSum ? { ...place, ...FIRST_TOTAL } : undefined;
   }
 
-  closeSection(): void {
-    for (const column of this.#columns) column.atLastTotal = column.sum;
+  #suspect(cells: string[], values: Values, findings: Finding[]): Suspect | undefined {
+    const label = labelOf(cells);
+    if (!label && (!this.#hasStrings || this.#others.some((at) => isText(values[at] ?? null))))
+      return undefined;
+    // A line with a fault other than its label or an empty cell is a mistyped row, whatever it is called.
+    if (findings.some(({ value }) => value !== undefined && !(label && labelOf([value]) === label)))
+      return undefined;
+    const figures = this.#sums.figures(values);
+    const texts = values.filter((_, at) => !figures.some(({ index }) => index === at)).filter(isText);
+    return { label, bare: isBare(texts, label), texts, figures };
   }
 
-  #doubt(values: Values, isBare: boolean, isNoName: boolean): Fault | undefined {
-    const stated = this.#stated(values);
-    // One column is enough, since a year or a unit price is not added up. A column of zeros shows nothing.
-    const isSum = stated.some(({ index, sum, atLastTotal }) =>
-      [sum, sum - atLastTotal].some((each) => each !== 0 && near(values[index], each)),
-    );
-    if (isSum && (isBare || this.#rows > 1)) return LIKELY_TOTAL;
-    const mayBeSum = stated.some(
-      ({ index, sum, atLastTotal, isSpoilt }) =>
-        isSpoilt && (isBare || Math.abs(Number(values[index])) >= Math.abs(sum - atLastTotal)),
-    );
-    if (mayBeSum) return UNCHECKED_TOTAL;
-    return isNoName && this.#rows > 0 ? WRONG_TOTAL : undefined;
+  /** For a line that is no valid row. A loose label or none is too little to skip it on its counts alone. */
+  #settle(line: Suspect): Fault | "skipped" | undefined {
+    const { label, bare, figures } = line;
+    if (label === "plain") {
+      const counts = figures.some(({ whole }) => whole) ? figures.filter(({ whole }) => whole) : figures;
+      return counts.length > 0 && counts.every(({ isSum }) => isSum) ? "skipped" : WRONG_TOTAL;
+    }
+    const telling = this.#sums.telling(figures);
+    const isTotal = this.#addsUp(line) && telling.every(({ isSum }) => isSum) && (bare || telling.length > 1);
+    return isTotal ? "skipped" : undefined;
   }
 
-  #stated(values: Values): Sum[] {
-    return this.#columns.filter(({ index }) => values[index] !== null);
+  /** Why a valid row cannot be trusted to be one. */
+  #doubt(line: Suspect): Fault | undefined {
+    if (this.#addsUp(line)) return LIKELY_TOTAL;
+    const { label, bare, texts, figures } = line;
+    const isPlain = label === "plain";
+    const mayBeSum = figures.some(
+      ({ value, sum, starts, isSpoilt }) =>
+        isSpoilt && ((isPlain && bare) || Math.abs(value) >= Math.abs(sum - (starts.at(-1) ?? 0))),
+    );
+    if (mayBeSum && (isPlain || (bare && this.#hasRowsAbove(line)))) return UNCHECKED_TOTAL;
+    const isNoName = isPlain && bare && texts.some((text) => NO_NAME.test(text));
+    return isNoName && this.#sums.rows > 0 ? WRONG_TOTAL : undefined;
+  }
+
+  /** The more a line looks like a row, the more of it must add up, since one number may do so by chance. */
+  #addsUp(line: Suspect): boolean {
+    const telling = this.#sums.telling(line.figures);
+    const [sum, another] = telling.filter(({ isSum }) => isSum);
+    if (!sum || !this.#hasRowsAbove(line)) return false;
+    if (another || telling.length === 1) return true;
+    return line.bare && (line.label === "plain" || sum.whole);
+  }
+
+  /** A row may well repeat the one above it, and may well have no text where others have none. */
+  #hasRowsAbove({ label, bare }: Suspect): boolean {
+    const { rows } = this.#sums;
+    if (!label) return rows > 1 && this.#rowsWithoutText * 2 < rows;
+    return rows > (bare ? 0 : 1);
   }
 }

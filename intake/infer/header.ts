@@ -1,8 +1,8 @@
 // Finds a table's header by its shape, where no schema says what it looks like.
 import { about, emptyFile, Refusal } from "../findings.ts";
+import { TOTAL_LABEL } from "../labels.ts";
 import { filledWidth, isRuled, type Layout, requireWidth } from "../layout.ts";
 import type { FileRecord } from "../records.ts";
-import { TOTAL_LABEL } from "../totals.ts";
 import { looksTyped } from "./types.ts";
 
 export interface Guess {
@@ -19,6 +19,15 @@ export interface Guess {
 const YEAR = /^(?:19|20)\d\d$/;
 /** What people write where a number is missing. */
 const NO_VALUE = /^(?:n\.?\/?a\.?|nan|null|none|nil|tb[acd]|unknown|missing|pending|#.*|\P{L}*)$/iu;
+/** How the names of columns often end, before any unit. */
+const USUAL_HEADING = new RegExp(
+  "(?<!\\p{L})(?:id|code|sku|name|item|product|customer|description|category|region|city|date|day|month|year" +
+    "|qty|quantity|count|number|units?|amount|price|cost|value|sales|revenue|rate|score|grade|age|weight" +
+    "|artikel|menge|anzahl|preis|betrag|datum|nom|quantité|prix|montant|nombre|cantidad|precio|importe|fecha)" +
+    "s?(?: ?\\([^()]{0,20}\\))?\\P{L}*$",
+  "iu",
+);
+const TITLE = /\b(?:report|summary|statement|overview|export(?:ed)?|printed|generated)\b|:$/i;
 const NO_HEADER = {
   problem: "The table starts here, with a number or a date where the name of a column should be.",
   remedy:
@@ -122,7 +131,14 @@ function rivalHeader(header: FileRecord, below: FileRecord[], reach: number): Fi
     return column.length > 0 && column.every(looksTyped);
   };
   const isTwice = isMerged(headings) && !textsOf(next).some(isValue);
-  return isTwice || next.cells.some(headsValues) ? next : undefined;
+  return isTwice || (next.cells.some(headsValues) && yieldsTo(headings, textsOf(next))) ? next : undefined;
+}
+
+/** "absent" above grades has the shape of "qty" above counts, so only the words tell a row from a header. */
+function yieldsTo(headings: string[], next: string[]): boolean {
+  const usual = (texts: string[]): number => texts.filter((text) => USUAL_HEADING.test(text)).length;
+  if (new Set(headings).size < headings.length || usual(next) > usual(headings)) return true;
+  return usual(headings) < 2 && TITLE.test(headings[0] ?? "");
 }
 
 function columnOf(records: FileRecord[], at: number): string[] {

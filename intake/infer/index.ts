@@ -3,9 +3,9 @@ import { type Column, findColumn, type InputColumn, LINEAGE, MAX_COLUMNS } from 
 import type { Finding, ReadingRules } from "../../core/reading.ts";
 import { emptyFile, Refusal, show } from "../findings.ts";
 import { type Source, type TablePart, Upload } from "../formats.ts";
+import { TOTAL_LABEL } from "../labels.ts";
 import { isRuled, linesUp } from "../layout.ts";
 import { isBlank, isObject, JsonNumber, type JsonObject, writeJson } from "../objects.ts";
-import { TOTAL_LABEL } from "../totals.ts";
 import type { Style } from "../values.ts";
 import { nameColumns, spellingKey } from "./names.ts";
 import { Evidence, type Misfit, type Side } from "./types.ts";
@@ -182,8 +182,8 @@ function requireFit({ first, values }: Found, type: Column["type"], column: Colu
   if (misfit.isTooFine) {
     throw new Refusal({
       ...place,
-      problem: `This has more decimals than the ${column.type} column ${path} can keep.`,
-      remedy: `Round it to ${column.type === "NUMERIC" ? 9 : 6} decimals, or rename the column to start a new one.`,
+      problem: `This has more decimals than the ${column.type} column ${path} can keep, and is too small to be rounded.`,
+      remedy: "Round it to 9 decimals yourself, or rename the column to start a new one.",
     });
   }
   throw new Refusal({

@@ -1,12 +1,14 @@
 // What a column's values show about its type. Whatever could be misread stays text.
 import { COLUMN_TYPES, type ScalarType } from "../../core/columns.ts";
 import type { ReadingRules } from "../../core/reading.ts";
-import { type Decimal, isCode, readDecimal } from "../numbers.ts";
+import { type Decimal, isCode, plain, readDecimal } from "../numbers.ts";
 import { EITHER_STYLE, isFault, NUMBER_TYPES, pointed, READERS, type Style } from "../values.ts";
 
 const PADDED = /^[-+]?0\d/;
 /** Phone numbers, addresses, and part numbers such as 12E4 or ALL100, unless a mark makes them amounts. */
 const CODE = /^(?:\+\d+$|\d+e\d+$|\d+(?:\.\d{3}){3,}$|[^.,\p{Sc}]*[\s()][^.,\p{Sc}]*$|[^.,\p{Sc}]*[-−–]$)/iu;
+/** The share of a number that rounding may change. */
+const MAX_ROUNDING = 0.001;
 
 interface Reading {
   type: ScalarType;
@@ -26,21 +28,19 @@ function read(text: string, style: Style, isNumber: boolean): Reading {
   if (number && (PADDED.test(text) || (!isNumber && CODE.test(text)))) return asText;
   if (isCode(number?.currency) && !/[.,]/.test(text)) return asText;
   if (typeof value === "string") return { type, text: value };
-  if (value.rounded && !isNoise(number)) return asText;
+  if (value.rounded && isDestroyed(number, value.text)) return asText;
   return { type, text: value.text, currency: value.currency };
 }
 
-/** Rounding may take off a double's noise, as in 0.30000000000000004, but no digit that someone meant. */
-function isNoise(number: Decimal | undefined): boolean {
-  if (!number) return false;
-  const digits = (number.whole + number.fraction).replace(/^0+/, "").length;
-  return (digits === 16 || digits === 17) && /^\d{0,9}(?:0{5,}|9{5,})\d{1,2}$/.test(number.fraction);
+/** Rounding does no harm to 3.3333333333, but leaves little or nothing of 3.14e-12. */
+function isDestroyed(number: Decimal | undefined, rounded: string): boolean {
+  return number !== undefined && !(Math.abs(Number(rounded) / Number(plain(number)) - 1) <= MAX_ROUNDING);
 }
 
 function fits(type: ScalarType, text: string, style: Style): boolean {
   const value = READERS[type](text, style);
   if (typeof value === "string") return true;
-  return !isFault(value) && (!value.rounded || isNoise(readDecimal(text, style.decimal)));
+  return !isFault(value) && !(value.rounded && isDestroyed(readDecimal(text, style.decimal), value.text));
 }
 
 export function looksTyped(text: string): boolean {
@@ -59,7 +59,7 @@ export type Side = 0 | 1;
 export interface Misfit {
   line: number;
   text: string;
-  /** It is of the column's type, but would be rounded. */
+  /** It is of the column's type, but rounding would destroy it. */
   isTooFine?: boolean;
 }
 

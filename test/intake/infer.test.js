@@ -31,8 +31,9 @@ test.each([
   ["STRING", "1.5", "3.14e-12"],
   ["STRING", "1.5", "3.14159265358979e-12"],
   ["STRING", "1.5", "3.1400000000000001e-12"],
-  ["STRING", "51.50735091234567"],
-  ["STRING", "2025-04-03T10:00:00.123456789Z"],
+  ["STRING", "1.5", "1.23456e-8"],
+  ["NUMERIC", "51.50735091234567"],
+  ["TIMESTAMP", "2025-04-03T10:00:00.123456789Z"],
   ["NUMERIC", "3.14e-7", "0.7999999999999999"],
 ])("%s: %j %j", async (type, ...values) => {
   const content = ["id;value", ...values.map((value) => `1;${value}`)];
@@ -102,8 +103,7 @@ test.each([
 
 test.each([
   ["NUMERIC", "1.5", "3.14e-12"],
-  ["NUMERIC", "0.30000000000000004", "0.1234567891"],
-  ["TIMESTAMP", "2025-04-03", "2025-04-03T10:00:00.123456789Z"],
+  ["NUMERIC", "0.1234567891", "-0.0000000014"],
 ])("an inferred %s column takes %s, and refuses to round %s", async (type, fitting, value) => {
   const { refusal } = await infer(["n", fitting, value], {}, [{ name: "n", type }]);
   expect(refusal).toMatchObject({
@@ -112,6 +112,19 @@ test.each([
     value,
     problem: expect.stringContaining("more decimals"),
   });
+});
+
+test.each([
+  ["NUMERIC", "41.9027835123", "41.902783512"],
+  ["NUMERIC", "-3.3333333333333335", "-3.333333333"],
+  ["NUMERIC", "1.8032645833333333", "1.803264583"],
+  ["TIMESTAMP", "2025-04-03T10:00:00.123456789Z", "2025-04-03 10:00:00.123457"],
+])("a new or an existing %s column rounds %s, with a note", async (type, value, rounded) => {
+  for (const existing of [[], [{ name: "n", type }]]) {
+    const content = ["id,n", `1,${value}`];
+    const { rows, notes } = await read(content, await infer(content, {}, existing));
+    expect([rows[0].includes(rounded), notes]).toEqual([true, ["Values rounded: line 2."]]);
+  }
 });
 
 describe("a heading", () => {
@@ -162,6 +175,8 @@ describe("the header", () => {
     ["a padded title above text", ["Report,June,", "item,colour,town", "a,b,c"]],
     ["two titles", ["Report,June,", "By,Ann,", "item,2024,2025", "a,1,2"]],
     ["a title as wide as the table", ["Report,June", "item,qty", "a,1"]],
+    ["a title that says so", ["Stock report,June", "fruit,kilos", "a,1"]],
+    ["a title above usual headings", ["Acme,June", "Fruit,Unit price (€)", "a,1"]],
     ["a title merged over two cells", ["Report,Report", "item,colour", "a,b"]],
     ["a group heading", ["Shop,Q1,,Q2,", "name,qty,cost,qty,cost", "a,1,2,3,4"]],
     ["a repeated group heading", ["Shop,Q1,Q1", "name,qty,cost", "a,1,2"]],
@@ -195,6 +210,9 @@ describe("the header", () => {
   test.each([
     [["item,2024,2025", "a,1,2"], 1],
     [[",name,colour", "0,Fern,green"], 1],
+    [["student,grade", "Al,absent", "Bo,77", "Cy,81"], 3],
+    [["pupil,June,July", "Al,absent,sick", "Bo,77,78"], 2],
+    [["item,price", "Vase,ask for price", "Cup,3"], 2],
     [["name,qty", "Fern,n/a", "Moss,3"], 2],
     [["Report,Report,Report", "item,colour,town", "a,b,c"], 1],
   ])("is found in %j", async (content, rows) => {

@@ -1,5 +1,7 @@
 // Lines that are labelled like a total, and would be valid rows too.
 import { expect, test } from "vitest";
+import { labelOf } from "../../intake/labels.ts";
+import { TOTAL_WORD } from "../../intake/totals.ts";
 import { column, HEADER, infer, ORDERS, read } from "./read.js";
 
 const OPTIONAL = { schema: ORDERS.map((each) => ({ ...each, required: false })) };
@@ -51,3 +53,86 @@ test.each([
   expect([rows.length, refusal]).toEqual([content.length - 1, undefined]);
   expect(notes).toEqual([`Taken for a row, though labelled like a total: line ${line}.`]);
 });
+
+const lines = (text) => text.split(" / ");
+const TWO = `${HEADER} / A,P,2,1.5 / B,P,3,2.5`;
+/** Sales lines go through their schema, and the others through none. */
+const reading = (text) => (text.startsWith(HEADER) ? read(lines(text)) : inferred(lines(text)));
+const REGIONS =
+  "Region,Product,Qty / East,A,1 / East,B,2 / East Total,,3 / West,A,4 / West,B,5 / West Total,,9";
+
+test.each([
+  [REGIONS, [4, 7]],
+  [`${REGIONS} / Grand Total,,12`, [4, 7, 8]],
+  [
+    "a,b,n / E,x,1 / ,x Total,1 / E Total,,1 / W,x,2 / ,x Total,2 / W,y,5 / ,y Total,5 / W Total,,7",
+    [3, 4, 6, 8, 9],
+  ],
+  ["item,n / a,3 / b,4 / Total sales,7", [4]],
+  ["item,n / a,1 / b,2 / Total général,3", [4]],
+  ["item;n / a;1 / b;2 / Gesamtergebnis;3", [4]],
+  ["item,n / a,1 / b,2 / 東京合計,3", [4]],
+  ["item,n,m / a,1,2 / b,2,4 / ,3,6", [4]],
+  ["item,year,n / a,2025,2.5 / b,2025,3.5 / Total sales,2025,6", [4]],
+  [`${TWO} / Total sales,-,5,4`, [4]],
+  [`${TWO} / Total sales,-,5,10.5`, [4]],
+  [`${TWO} / Total,All products,5,10.5`, [4]],
+  [`${TWO} / Total,P9,5,4`, [4]],
+])("a valid row with the sums is a bad line: %s", async (text, bad) => {
+  const problem = expect.stringContaining("the total of the rows above");
+  expect((await reading(text)).findings).toMatchObject(bad.map((line) => ({ line, problem })));
+});
+
+test.each(["East Total,,5,", "Total sales,,5,4", ",,5,4"])(
+  "%s is no valid row, and is skipped",
+  async (line) => {
+    expect((await reading(`${TWO} / ${line}`)).counts).toEqual({ read: 3, good: 2, bad: 0, skipped: 1 });
+  },
+);
+
+test.each([
+  ["Total Wine,,7,4", "part_no"],
+  ["Total Wine,,5,9.99", "part_no"],
+  ["Total Wine,P9,5,", "unit_price"],
+  ["Total Wine,P9,five,4", "units"],
+])("%s is a mistyped row", async (line, name) => {
+  expect((await reading(`${TWO} / ${line}`)).findings).toMatchObject([{ line: 4, column: name }]);
+});
+
+test("a bad line above does not let a subtotal load", async () => {
+  const { findings } = await read([...ROWS, "Bay,K1,1x,", "East Total,,8,"], OPTIONAL);
+  expect(findings[1]).toMatchObject({ line: 5, problem: expect.stringContaining("from being checked") });
+});
+
+const NOTE = (line) => [`Taken for a row, though labelled like a total: line ${line}.`];
+
+test.each([
+  [`${TWO} / Total Wine,P9,7,4`, []],
+  [`${TWO} / Total Wine,P9,5,9.99`, []],
+  ["shop,n,price / a,2,1.5 / b,3,2.5 / Total Wine,7,4", []],
+  ["shop,n / a,1 / b,2 / Totally Nuts,3", []],
+  ["shop,n / a,5 / ,5", []],
+  ["n,m,remark / 1,1,new / 1,1, / 2,2,", []],
+  [
+    "id,customer,city,amount / 1,Shell,London,90 / 2,BP,London,70 / 3,Total,Paris,100 / 4,Eni,Rome,30",
+    NOTE(4),
+  ],
+  ["id,customer,amount / 1,Shell,90 / 2,BP,70 / 3,Total,100 / 4,Eni,30", NOTE(4)],
+  ["id,customer,city / 1,Shell,London / 2,BP,London / 3,Total,Paris", NOTE(4)],
+  [`${TWO} / Total,P9,7,4`, NOTE(4)],
+  ["name,qty / a,1 / b,n/a / c,2 / Total,3", NOTE(5)],
+  ["name,qty / a,1 / b,n/a / c,2 / Total sales,3", NOTE(5)],
+  ["name,qty / a,1 / b,n/a / c,2 / Total Wine,7", []],
+  ["name,share / a,40% / b,60% / Total,100%", NOTE(4)],
+  ["name / Shell / Total", NOTE(3)],
+])("every line loads: %s", async (text, expected) => {
+  const { rows, refusal, notes } = await reading(text);
+  expect([rows.length, refusal, notes]).toEqual([lines(text).length - 1, undefined, expected]);
+});
+
+test.each(["SUM", "Summe:", "Totaux", "Eindtotaal", "Sous-total", "Ost Ergebnis", "Zwischensumme", "小計"])(
+  "TOTAL_WORD finds the label %s in a line",
+  (label) => {
+    expect([labelOf([label]) !== undefined, TOTAL_WORD.test(`1,${label},2`)]).toEqual([true, true]);
+  },
+);

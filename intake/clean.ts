@@ -25,10 +25,13 @@ export class CleanLines {
   /** `hasPoint` says that the file's decimal mark is known to be a point. Until then a fraction is evidence. */
   static of(schema: InputColumn[], layout: Layout, hasPoint: boolean): CleanLines | undefined {
     const present = schema.filter((_, index) => layout.positions[index] !== -1);
-    // With only text, a repeated header would pass for a row.
+    const isText = ({ type }: InputColumn): boolean => type === "STRING";
+    // Without a number a repeated header would pass for a row, and without text so would a totals line.
     const fits =
+      /^[,;\t|]$/.test(layout.separator ?? "") &&
       present.length <= MAX_COLUMNS &&
-      present.some(({ type }) => type !== "STRING") &&
+      present.some(({ type }) => NUMBER_TYPES.includes(type)) &&
+      present.some(isText) === schema.some(isText) &&
       schema.every(({ type, repeated }) => type !== "RECORD" && !repeated);
     return fits ? new CleanLines(schema, layout, hasPoint) : undefined;
   }

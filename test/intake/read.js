@@ -1,3 +1,5 @@
+import Papa from "papaparse";
+import { trimDecimal } from "../../core/columns.ts";
 import { inferSchema, readUpload } from "../../intake/index.ts";
 
 export const column = (name, type, more) => ({ name, type, required: true, aliases: [], ...more });
@@ -14,10 +16,30 @@ export const rulesWith = (rules) => ({ schema: ORDERS, encoding: "utf-8", header
 
 const bytesOf = (content) => Buffer.from(Array.isArray(content) ? `${content.join("\n")}\n` : content);
 
+/** Clean rows as a warehouse would read them. */
+export function rowsIn({ csv, line }, schema) {
+  const valueOf = (text, at) => {
+    if (text === "") return null;
+    return (
+      { NUMERIC: trimDecimal, FLOAT64: (digits) => String(Number(digits)) }[schema[at].type]?.(text) ?? text
+    );
+  };
+  const { data } = Papa.parse(csv.toString().slice(0, -1), { delimiter: ",", newline: "\n" });
+  return data.map((cells, at) => ({ line: line + at, values: cells.map(valueOf) }));
+}
+
 /** Reads text, bytes, or an array of lines. `sizes` are the lengths of the chunks, used in turn. */
 export async function read(content, rules, sizes = [Infinity]) {
   const bytes = bytesOf(content);
-  const result = { rows: [], lines: [], findings: [], rejects: Buffer.alloc(0), opened: 0, closed: 0 };
+  const result = {
+    rows: [],
+    lines: [],
+    findings: [],
+    rejects: Buffer.alloc(0),
+    clean: 0,
+    opened: 0,
+    closed: 0,
+  };
   async function* open() {
     result.opened += 1;
     try {
@@ -32,7 +54,9 @@ export async function read(content, rules, sizes = [Infinity]) {
     { name: rules?.name ?? "orders.csv", sizeBytes: 0, open },
     rulesWith(rules),
     async (batch) => {
-      for (const { line, values } of batch.rows) {
+      const passed = batch.clean ? rowsIn(batch.clean, rulesWith(rules).schema) : [];
+      result.clean += passed.length;
+      for (const { line, values } of [...batch.rows, ...passed]) {
         result.rows.push(values);
         result.lines.push(line);
       }
@@ -41,6 +65,7 @@ export async function read(content, rules, sizes = [Infinity]) {
       result.extension = batch.rejects.extension;
       result.rejects = Buffer.concat([result.rejects, Buffer.from(batch.rejects.text)]);
     },
+    { takesCsv: rules?.takesCsv },
   );
   return { ...result, ...reading };
 }

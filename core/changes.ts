@@ -30,7 +30,7 @@ export class ChangeLog {
       this.#keyAt.length > 0 &&
       this.#keyAt.every((at) => last.row[at] === row[at]);
     const change = pairs ? last.change : {};
-    change[side] = brief(row);
+    change[side] = this.changed > ROWS_SHOWN ? row : brief(row);
     if (!pairs && this.changed++ < ROWS_SHOWN) this.changes.push(change);
     this.#last = { row, change };
   }

@@ -1,8 +1,10 @@
 const NEEDS_QUOTES = /[",\r\n]/;
 
 /** One RFC 4180 line. NULL is an empty cell, and empty text a quoted one. */
-export function csvLine(cells: readonly (string | null)[]): string {
-  return `${cells.map(csvCell).join(",")}\n`;
+export function csvLine(cells: readonly (string | null)[], end = "\n"): string {
+  let line = "";
+  for (let at = 0; at < cells.length; at++) line += (at > 0 ? "," : "") + csvCell(cells[at] ?? null);
+  return line + end;
 }
 
 function csvCell(cell: string | null): string {

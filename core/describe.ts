@@ -3,7 +3,7 @@ import type { Change } from "./changes.ts";
 import type { Column } from "./columns.ts";
 import type { Finding } from "./reading.ts";
 
-import { count, oneLine, textTable } from "./text.ts";
+import { count, grouped, oneLine, textTable } from "./text.ts";
 import type { Outcome } from "./upload.ts";
 
 export function describeOutcome({ status, counts, details, changedBy, reason }: Outcome): string {
@@ -23,7 +23,7 @@ export function describeOutcome({ status, counts, details, changedBy, reason }: 
     case "rejected":
       return details.refusal
         ? "Rejected, so nothing in it counts."
-        : `Rejected for ${count(counts.bad, "bad line")} out of ${counts.read.toLocaleString("en-US")}, so nothing in it counts.`;
+        : `Rejected for ${count(counts.bad, "bad line")} out of ${grouped(counts.read)}, so nothing in it counts.`;
     case "skipped":
       return `Skipped: ${twin ? `it has ${twin}` : "the Composer DAG had already counted it"}.`;
     case "replaced":

@@ -1,5 +1,8 @@
+/** Not toLocaleString, whose first call takes as long as a small file's load. */
+export const grouped = (whole: number | string): string => String(whole).replaceAll(/\B(?=(\d{3})+$)/g, ",");
+
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${grouped(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 /** Users' text, made safe for one line of a terminal or a mail: controls are shown, not obeyed. */

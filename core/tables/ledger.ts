@@ -50,14 +50,14 @@ export class Ledger {
     this.#pipeline = pipeline;
   }
 
-  /** Gives the revision at which it found the version row. */
-  async create(): Promise<number> {
+  /** Gives the version row as it found it, if there was one. */
+  async create(): Promise<VersionRow | undefined> {
     // Reading the row refuses a newer format before anything else is touched.
     const row = await findVersionRow(this.#warehouse, this.#pipeline);
     if (!row) await createVersionRow(this.#warehouse, this.#pipeline);
     await this.#warehouse.createTable(APPLIED, APPLIED_COLUMNS, { clusterBy: "request_id" });
     await this.#warehouse.createTable(LEDGER, LEDGER_COLUMNS, { clusterBy: "name" });
-    return row?.revision ?? 0;
+    return row;
   }
 
   async exists(): Promise<boolean> {

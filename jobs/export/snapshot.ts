@@ -22,31 +22,36 @@ export async function takeSnapshot(
   // Rows of another shape cannot be compared, so all then count as new.
   const comparable =
     previous && digest(previous.columns, previous.key) === digest(source.columns, source.key);
-  const olds = flatten(comparable ? readSnapshot(work, previous.snapshot) : []);
+  const pages = comparable ? readSnapshot(work, previous.snapshot) : undefined;
   const compare = comparer(source);
 
+  let olds: Value[][] = [];
+  let at = 0;
+  /** Awaited only when a page runs out, since a promise for each row would double the time. */
+  async function turnPage(): Promise<Value[] | undefined> {
+    const next = await pages?.next();
+    if (!next || next.done) return undefined;
+    [olds, at] = [next.value, 0];
+    return olds[0] ?? turnPage();
+  }
+
   async function* lines(): AsyncIterable<string> {
-    let old = await olds.next();
+    let old = await turnPage();
     for await (const page of source.pages()) {
       rows += page.length;
       head.push(...page.slice(0, ROWS_SHOWN - head.length).map(brief));
       for (const after of page) {
-        for (; !old.done && compare(old.value, after) < 0; old = await olds.next())
-          log.add("before", old.value);
-        if (old.done || compare(old.value, after) > 0) log.add("after", after);
-        else old = await olds.next();
+        for (; old && compare(old, after) < 0; old = olds[++at] ?? (await turnPage())) log.add("before", old);
+        if (!old || compare(old, after) > 0) log.add("after", after);
+        else old = olds[++at] ?? (await turnPage());
       }
       // A line reader would also break at these two.
       yield `${JSON.stringify(page).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
     }
-    for (; !old.done; old = await olds.next()) log.add("before", old.value);
+    for (; old; old = olds[++at] ?? (await turnPage())) log.add("before", old);
   }
-  await work.write(name, lines()).finally(() => olds.return());
+  await work.write(name, lines()).finally(() => pages?.return(undefined));
   return { rows, head, changes: log.changes, changed: log.changed };
-}
-
-async function* flatten(pages: AsyncIterable<Value[][]> | Value[][][]): AsyncGenerator<Value[], void> {
-  for await (const page of pages) yield* page;
 }
 
 /** The warehouse's order of rows: by the key, then by the other columns. */
@@ -54,8 +59,9 @@ function comparer({ columns, key }: Source): (a: Value[], b: Value[]) => number 
   const names = [...key, ...columns.map(({ name }) => name)];
   const places = names.map((name) => columns.findIndex((column) => column.name === name));
   return (a, b) => {
-    const at = places.find((place) => a[place] !== b[place]);
-    return at === undefined ? 0 : compareValues(columns[at]?.type, a[at] ?? null, b[at] ?? null);
+    for (const at of places)
+      if (a[at] !== b[at]) return compareValues(columns[at]?.type, a[at] ?? null, b[at] ?? null);
+    return 0;
   };
 }
 

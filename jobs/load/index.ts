@@ -25,7 +25,7 @@ const MAX_REQUESTS = 1000;
 export async function load(job: Job): Promise<string> {
   const { pipeline, warehouse, work } = job;
   const ledger = new Ledger(warehouse, pipeline);
-  const firstRevision = await ledger.create();
+  const first = await ledger.create();
 
   // Requests that a failed round has left must not crowd out a new one, which may be what mends it.
   const filed = await listInbox(work, pipeline.name);
@@ -39,7 +39,7 @@ export async function load(job: Job): Promise<string> {
   const taken = await take(job, fresh, ledger, stager);
   job.signal.throwIfAborted();
   const destinations = await stager.destinations.inUse();
-  const { row, entries } = await publish(job, ledger, taken, destinations, firstRevision);
+  const { row, entries } = await publish(job, ledger, taken, destinations, first);
   await mapFew(
     destinations.flatMap(({ staged }) => staged.objects),
     (name) => work.delete(name),

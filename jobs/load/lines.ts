@@ -8,8 +8,7 @@ import type { Batch, CleanRows, Row } from "../../intake/index.ts";
 export function asCsv({ rows, clean }: Batch, uploadId: string): string | Uint8Array {
   if (clean) return withLineage(clean, uploadId);
   let text = "";
-  for (const { line, values } of rows)
-    text += `${csvLine(values as (string | null)[]).slice(0, -1)},${uploadId},${line}\n`;
+  for (const { line, values } of rows) text += csvLine(values as (string | null)[], `,${uploadId},${line}\n`);
   return text;
 }
 

@@ -17,17 +17,25 @@ interface Published {
   entries: Entry[];
 }
 
+/** `first` is the version row from before the requests were found to be unapplied. */
 export async function publish(
   job: Job,
   ledger: Ledger,
   taken: Taken[],
   destinations: Destination[],
-  firstRevision: number,
+  first: VersionRow | undefined,
 ): Promise<Published> {
-  await prepareRowTables(job, ledger, destinations);
+  // It is seldom stale, and the transaction aborts if it is, so the first try spares a query.
+  const unused = first?.version ? [first] : [];
+  const versionRow = async (): Promise<VersionRow> =>
+    unused.pop() ?? readVersionRow(job.warehouse, job.pipeline);
+  await prepareRowTables(job, ledger, destinations, unused[0] ?? (await versionRow()));
   // Each staging table lives only inside its call, so the calls nest, with the transaction innermost.
   const stage = ([next, ...rest]: Destination[], staged: Staged[]): Promise<Published> => {
-    if (!next) return retryConflicts(() => commit(job, ledger, taken, firstRevision, staged));
+    if (!next)
+      return retryConflicts(async () =>
+        commit(job, ledger, taken, await versionRow(), first?.revision ?? 0, staged),
+      );
     if (next.staged.objects.length === 0) return stage(rest, [...staged, next]);
     return job.warehouse.withStaged(next.staged.objects, [...next.columns, ...LINEAGE], (staging) =>
       stage(rest, [...staged, { ...next, staging }]),
@@ -41,10 +49,10 @@ async function commit(
   { warehouse, pipeline, run }: Job,
   ledger: Ledger,
   taken: Taken[],
+  row: VersionRow,
   firstRevision: number,
   destinations: Staged[],
 ): Promise<Published> {
-  const row = await readVersionRow(warehouse, pipeline);
   // Going on could put back the tasks of an older deployment. A retry has the current ones.
   const differs = pipeline.tasks.some(
     ({ name, uses, fingerprint }) => uses !== "load" && row.due.get(name)?.fingerprint !== fingerprint,
@@ -53,7 +61,7 @@ async function commit(
     throw new Error("A job of another deployment has overtaken this one.");
   const subjects = taken.flatMap(stepsOf);
   const [applied, known] = await Promise.all([
-    ledger.applied(taken.map(({ request }) => request.id)),
+    row.revision === firstRevision ? new Set() : ledger.applied(taken.map(({ request }) => request.id)),
     related(ledger, subjects),
   ]);
   const open = taken.filter(({ request }) => !applied.has(request.id));

@@ -6,7 +6,7 @@ import { isInferred } from "../../core/pipeline/names.ts";
 import { growTable } from "../../core/tables/inferred.ts";
 import { latest, type Ledger } from "../../core/tables/ledger.ts";
 import { backupOf, prepareTable } from "../../core/tables/prepare.ts";
-import { asideTable, readVersionRow } from "../../core/tables/version.ts";
+import { asideTable, readVersionRow, type VersionRow } from "../../core/tables/version.ts";
 import type { Job } from "../job.ts";
 import type { Destination } from "./destinations.ts";
 
@@ -15,9 +15,10 @@ export async function prepareRowTables(
   { warehouse, pipeline, platform }: Job,
   ledger: Ledger,
   destinations: Destination[],
+  row: VersionRow,
 ): Promise<void> {
   const { table, name } = pipeline.load;
-  const row = await readVersionRow(warehouse, pipeline);
+
   if (row.version === 0 && destinations.every(({ staged }) => staged.objects.length === 0)) return;
   const afresh = "start a new pipeline, in a file of another name and with new tables";
   const place = pipeline.where("tasks", name, "table");

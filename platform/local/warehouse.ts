@@ -47,10 +47,13 @@ export class DuckWarehouse implements Warehouse {
       const result = await statement.run();
       const names = result.deduplicatedColumnNames();
       const converters = result.columnTypes().map(converter);
+      const blank = Object.fromEntries(names.map((key) => [key, null])) as Row<V>;
       for await (const rows of result.yieldRows()) {
-        yield rows.map((row) =>
-          Object.fromEntries(names.map((key, at) => [key, converters[at]?.(row[at] ?? null) as V])),
-        );
+        yield rows.map((values) => {
+          const row = { ...blank };
+          names.forEach((key, at) => (row[key] = converters[at]?.(values[at] ?? null) as V));
+          return row;
+        });
       }
     } catch (error) {
       throw classify(error);

@@ -54,22 +54,20 @@ const cellOf = (type) => {
   const { clean, near } = SPELLINGS[type];
   return fc.oneof({ weight: 6, arbitrary: fc.constantFrom(...clean) }, fc.constantFrom("", ...near));
 };
-const place = fc
-  .constantFrom(...Object.keys(SPELLINGS), "STRING", "NUMERIC")
-  .chain((type) =>
-    fc.record({
-      type: fc.constant(type),
-      cell: cellOf(type),
-      use: fc.constantFrom("required", "optional", "optional", "extra", "absent"),
-      order: fc.nat(3),
-    }),
-  );
+const place = fc.constantFrom(...Object.keys(SPELLINGS), "STRING", "NUMERIC").chain((type) =>
+  fc.record({
+    type: fc.constant(type),
+    cell: cellOf(type),
+    use: fc.constantFrom("required", "optional", "optional", "extra", "absent"),
+    order: fc.nat(3),
+  }),
+);
 
 test("a line that is taken for clean is, read the long way, a good row with the same values and no note", async () => {
   let taken = 0;
   const property = fc.asyncProperty(
     fc.array(place, { minLength: 2, maxLength: 5 }),
-    fc.constantFrom(...",,;\t|"),
+    fc.constantFrom(",", ",", ";", "\t", "|"),
     fc.boolean(),
     async (drawn, separator, hasPoint) => {
       const places = drawn.map((each, at) => ({ ...each, name: `c${at}` }));

@@ -27,8 +27,8 @@ export class Loads {
       world.check(!(upload.settled < actor.started), "rerun", `${upload.id} is read again after it loaded`);
     }
     if (op === "work.write" && target.startsWith("scratch/reading/")) {
-      const [, , run, id] = target.split("/");
-      if (world.work.names(`scratch/reading/${run}/${id}/`).length >= 2) this.deadly.add(`${run}/${id}`);
+      const [, , run, id] = target.split(/[/.]/);
+      if (world.work.names(`scratch/reading/${run}/${id}.`).length >= 2) this.deadly.add(`${run}/${id}`);
     }
     if (!target?.startsWith(INBOX)) return;
     const id = target.slice(INBOX.length);

@@ -59,6 +59,16 @@ test("the rejections of one round are one mail, even in a pipeline that only loa
   ]);
 });
 
+test("the subject counts rejected uploads apart from those that loaded without their bad lines", async () => {
+  const world = new World(({ load }) => (load.max_bad_rows = 1));
+  await world.file("part.csv", sales("A,P,1,1", "B,P,x,1"));
+  await world.file("a.csv", "");
+  await world.drop("b.csv", "");
+  expect((await world.mails(/rejected/)).map(({ subject }) => subject)).toEqual([
+    "2 uploads rejected: a.csv and 1 more; 1 more loaded in part",
+  ]);
+});
+
 test("the failure mail has the task, its real error and the command to rerun, and rejections still go out", async () => {
   const world = new World();
   world.interfere("outgoing", "write", () => true, broken, Infinity);

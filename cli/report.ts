@@ -51,7 +51,11 @@ export async function followAndReport(
       ({ counts, error }) => !error && Object.values(counts).every((amount) => amount === 0),
     );
     const paragraphs = [
-      showUploads(workspace, uploads),
+      await showUploads(
+        workspace,
+        uploads,
+        new Set(followed.flatMap(({ runs }) => runs.map(({ id }) => id))),
+      ),
       ...exports.map(showTotals),
       [
         ...exports.map(({ file }) => `Export  ${place(platform.outgoing.uri(file))}`),
@@ -93,15 +97,18 @@ async function exportsOf(
   return exports;
 }
 
-function showUploads(workspace: Workspace, uploads: Upload[]): string[] {
+async function showUploads(workspace: Workspace, uploads: Upload[], runs: Set<string>): Promise<string[]> {
   const isPlain = (upload: Upload): boolean => upload.status === "loaded" && !needsAlert(upload);
   const folded = new Set(uploads.length > UPLOADS_SHOWN ? uploads.filter(isPlain) : []);
   const repeats = [...folded].filter((upload) => "details" in upload && upload.details.sameAs).length;
   const warning =
     repeats > 0 ? ` ${repeats} of them have the same bytes as an earlier one, and count too.` : "";
+  const shown = uploads
+    .filter((upload) => !folded.has(upload))
+    .map((upload) => uploadLines(workspace, upload, "run" in upload && runs.has(upload.run)));
   return [
     ...(folded.size > 0 ? [`${count(folded.size, "upload")} loaded.${warning}`] : []),
-    ...uploads.filter((upload) => !folded.has(upload)).flatMap((upload) => uploadLines(workspace, upload)),
+    ...(await Promise.all(shown)).flat(),
   ];
 }
 

@@ -1,6 +1,7 @@
 // How attempts, failures and uploads look in the terminal.
 import { nextStep } from "../core/advice.ts";
 import { describeFinding, describeOutcome, findingsOf } from "../core/describe.ts";
+import { correctorOf } from "../core/history/corrected.ts";
 import type { Run, RunAttempt } from "../core/history/runs.ts";
 import type { Upload } from "../core/history/uploads.ts";
 import { pipelineNamed } from "../core/pipeline/project.ts";
@@ -36,7 +37,12 @@ export function failureLines({ platform }: Workspace, run: Run, attempts: RunAtt
   ];
 }
 
-export function uploadLines({ platform, project }: Workspace, upload: Upload): string[] {
+/** With `isFresh` it spares the queries for a later upload that has corrected it. */
+export async function uploadLines(
+  { platform, project }: Workspace,
+  upload: Upload,
+  isFresh = false,
+): Promise<string[]> {
   const name = styled("bold", oneLine(upload.name));
   if (!("details" in upload)) {
     const unmatched =
@@ -46,6 +52,8 @@ export function uploadLines({ platform, project }: Workspace, upload: Upload): s
   const { status, changedBy } = upload;
   const { list, rejects, notes = [], sameAs } = upload.details;
   const pipeline = project.pipelines.length > 1 ? ` (${upload.pipeline})` : "";
+  const corrector = isFresh ? undefined : await correctorOf(platform.warehouse, upload);
+  const needsMending = needsAlert(upload) && !corrector;
   const remarks = [
     ...(status === "loaded" && sameAs && changedBy === null
       ? [`If that is a mistake: ${platform.command(`retract ${upload.id}`)}`]
@@ -53,8 +61,9 @@ export function uploadLines({ platform, project }: Workspace, upload: Upload): s
     ...notes,
     ...findingsOf(upload).map(describeFinding),
     ...(list ? [`All the bad lines: ${place(platform.work.uri(list))}`] : []),
-    ...(rejects && needsAlert(upload) ? [`The rejects file: ${place(platform.work.uri(rejects))}`] : []),
-    ...(needsAlert(upload)
+    ...(rejects && needsMending ? [`The rejects file: ${place(platform.work.uri(rejects))}`] : []),
+    ...(corrector ? [`Corrected by ${corrector.name} (${corrector.id}). Do not upload it again.`] : []),
+    ...(needsMending
       ? [nextStep(upload, { project, platform, pipeline: pipelineNamed(project, upload.pipeline) })]
       : []),
   ];

@@ -9,14 +9,14 @@ export interface ServeOptions {
   cloud?: boolean;
 }
 
-/** Serves the console until Ctrl-C, with `meanwhile` going on beside it. */
-export function serve(
-  options: ServeOptions,
-  meanwhile = (_: Workspace, stop: AbortSignal): Promise<unknown> => once(stop, "abort"),
-): Promise<void> {
+/** `isHeld` names the files that a page has stored and is about to announce. */
+type Watch = (workspace: Workspace, stop: AbortSignal, isHeld: (name: string) => boolean) => Promise<void>;
+
+/** Serves the console until Ctrl-C, with `watch` going on beside it. */
+export function serve(options: ServeOptions, watch?: Watch): Promise<void> {
   return inWorkspace(options, async (workspace) => {
     const server = await openConsole(
-      { ...workspace, announce: (objects) => runsFor(workspace, objects) },
+      { ...workspace, isWatching: watch !== undefined, announce: (objects) => runsFor(workspace, objects) },
       options.port,
     );
     const stopping = new AbortController();
@@ -28,6 +28,7 @@ export function serve(
     };
     process.on("SIGINT", stop).on("SIGTERM", stop);
     print(`The console is at ${server.url}`);
-    await meanwhile(workspace, stopping.signal).finally(() => server.close());
+    const serving = watch?.(workspace, stopping.signal, server.isHeld) ?? once(stopping.signal, "abort");
+    await serving.finally(() => server.close());
   });
 }

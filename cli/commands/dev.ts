@@ -1,7 +1,8 @@
 // Does on a laptop what Eventarc and Cloud Scheduler do for a deployment, and serves the console.
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/errors.ts";
-import { listUploads } from "../../core/history/uploads.ts";
+import { recordedIds } from "../../core/history/search.ts";
+import { listUnread } from "../../core/history/uploads.ts";
 import { isIgnored } from "../../core/pipeline/match.ts";
 import type { StoredObject } from "../../core/ports.ts";
 import { mapFew } from "../../core/streams.ts";
@@ -16,7 +17,7 @@ import { serve, type ServeOptions } from "./console.ts";
 const LOOK_MS = 250;
 
 export function dev(options: ServeOptions): Promise<void> {
-  return serve(options, async (workspace, stop) => {
+  return serve(options, async (workspace, stop, isHeld) => {
     const { platform, project } = workspace;
     const watcher = await watchIncoming(workspace);
     const startDue = scheduler(platform, project);
@@ -35,12 +36,13 @@ export function dev(options: ServeOptions): Promise<void> {
         lookMs += performance.now();
         // While a pipeline's file has a mistake, what arrives waits for it to be mended.
         workspace.reload();
-        const objects = await unheard(workspace, [...arrived]);
+        const due = [...arrived].filter((name) => !isHeld(name));
+        const objects = await unheard(workspace, due);
         if (objects.length > 0) {
           const started = await runsFor(workspace, objects);
           reports = reports.then(() => followAndReport(workspace, started, {})).catch(complain);
         }
-        arrived.clear();
+        for (const name of due) arrived.delete(name);
         await startDue();
         trouble = "";
       } catch (error) {
@@ -59,7 +61,9 @@ async function unheard({ platform, project }: Workspace, names: string[]): Promi
   const { incoming } = platform;
   const objects = (await mapFew(names, (name) => incoming.stat(name))).filter((each) => each !== undefined);
   const idOf = ({ name, generation }: StoredObject): string => uploadRef(incoming.name, name, generation).id;
-  const known = await listUploads(platform, project, { ids: objects.map(idOf) });
-  const ids = new Set(known.map(({ id }) => id));
+  // The inboxes are read first, since a request leaves one only after it has reached the ledger.
+  const unread = await listUnread(platform, project);
+  const recorded = await recordedIds(platform.warehouse, objects.map(idOf));
+  const ids = new Set([...unread.map(({ id }) => id), ...recorded]);
   return objects.filter((object) => !ids.has(idOf(object)));
 }

@@ -15,11 +15,10 @@ export function uploads(
       const matches = await findUploads(workspace, words);
       const first = only(matches, "upload", words);
       if (json) return printJson({ ...first, otherPipelines: matches.slice(1) });
-      return print(
-        matches
-          .map((upload) => [...uploadLines(workspace, upload), "", ...facts(upload)].join("\n"))
-          .join("\n\n"),
+      const shown = matches.map(async (upload) =>
+        [...(await uploadLines(workspace, upload)), "", ...facts(upload)].join("\n"),
       );
+      return print((await Promise.all(shown)).join("\n\n"));
     }
     const all = await listUploads(platform, project, { limit });
     if (json) return printJson(all);

@@ -6,14 +6,14 @@ import { listUploads } from "../../core/history/uploads.ts";
 import { explain } from "../../core/inquiry/explain.ts";
 import { pipelineNamed } from "../../core/pipeline/project.ts";
 import { download } from "./download.ts";
-import { announce, store } from "./drop.ts";
+import { type Drops, fatesOf } from "./drop.ts";
 import { listMail, mailHtml } from "./mail.ts";
 import { Overview } from "./overview.ts";
 import { pulse } from "./pulse.ts";
 import { findRun, runPage } from "./run.ts";
 import type { Site } from "./site.ts";
-import { exportFile, totalsPage } from "./totals.ts";
-import { correct, effectsOf, findUpload, uploadFile, uploadPage } from "./upload.ts";
+import { exportFile, lagOf, totalsPage } from "./totals.ts";
+import { correct, effectsOf, readAgain, uploadFile, uploadPage } from "./upload.ts";
 
 const text = z.string().optional();
 const few = (usual: number): z.ZodType<number> => z.coerce.number().int().min(1).max(10_000).default(usual);
@@ -28,6 +28,7 @@ const SHAPES = {
   rerun: z.object({ from: text }),
   correct: z.object({ action, reason: text }),
   arrivals: z.array(z.object({ name: z.string(), generation: z.string() })),
+  fates: z.array(z.string()),
   mail: z.object({ limit: few(30) }),
 };
 
@@ -35,7 +36,7 @@ const SHAPES = {
 const MAIL_POLICY =
   "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'";
 
-export function api(site: Site): Hono {
+export function api(site: Site, drops: Drops): Hono {
   const { platform, project } = site;
   const overview = new Overview(platform);
   return (
@@ -61,6 +62,7 @@ export function api(site: Site): Hono {
         c.json(await totalsPage(site, c.req.param(), SHAPES.totals.parse(c.req.query()))),
       )
       .get("/totals/:pipeline/:task/file", async (c) => download(await exportFile(site, c.req.param())))
+      .get("/totals/:pipeline/:task/lag", async (c) => c.json(await lagOf(site, c.req.param())))
       .get("/explain/:pipeline", async (c) => {
         const { key, limit } = SHAPES.explain.parse(c.req.query());
         const pipeline = pipelineNamed(project, c.req.param("pipeline"));
@@ -70,21 +72,20 @@ export function api(site: Site): Hono {
       .get("/mail/:id", async (c) =>
         c.html(await mailHtml(site, c.req.param("id")), 200, { "Content-Security-Policy": MAIL_POLICY }),
       )
+      // Only a question, but one too long for an address.
+      .post("/fates", async (c) => c.json(await fatesOf(site, SHAPES.fates.parse(await c.req.json()))))
+      .put("/incoming", async (c) =>
+        c.json(await drops.store(c.req.query("name") ?? "", c.req.raw.body ?? "")),
+      )
 
       // A change starts a run, which must have the project as it is now.
-      .on(["POST", "PUT"], "*", (_, next) => (site.reload(), next()))
-      .put("/incoming", async (c) =>
-        c.json(await store(site, c.req.query("name") ?? "", c.req.raw.body ?? "")),
-      )
-      .post("/arrivals", async (c) => c.json(await announce(site, SHAPES.arrivals.parse(await c.req.json()))))
+      .post("*", (_, next) => (site.reload(), next()))
+      .post("/arrivals", async (c) => c.json(await drops.announce(SHAPES.arrivals.parse(await c.req.json()))))
       .post("/runs/:id/rerun", async (c) => {
         const { from } = SHAPES.rerun.parse(await c.req.json());
         return c.json((await rerun(platform, project, await findRun(site, c.req.param("id")), from)).runs);
       })
-      .post("/uploads/:id/rerun", async (c) => {
-        const [upload] = await findUpload(site, c.req.param("id"));
-        return c.json((await rerun(platform, project, upload)).runs);
-      })
+      .post("/uploads/:id/rerun", async (c) => c.json(await readAgain(site, c.req.param("id"))))
       .post("/uploads/:id/correct", async (c) =>
         c.json(await correct(site, c.req.param("id"), SHAPES.correct.parse(await c.req.json()))),
       )

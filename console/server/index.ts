@@ -10,6 +10,7 @@ import { ZodError, z } from "zod";
 import { messageOf, Mistake, NotFound } from "../../core/errors.ts";
 import { PACKAGE_ROOT } from "../../core/package.ts";
 import { api } from "./api.ts";
+import { Drops } from "./drop.ts";
 import { guard } from "./guard.ts";
 import type { Site } from "./site.ts";
 
@@ -18,10 +19,11 @@ const PAGES = path.join(PACKAGE_ROOT, "dist/console/web");
 export async function openConsole(
   site: Site,
   port: number,
-): Promise<{ url: string; close(): Promise<void> }> {
+): Promise<{ url: string; isHeld: (name: string) => boolean; close(): Promise<void> }> {
+  const drops = new Drops(site);
   const app = new Hono()
     .use(guard)
-    .route("/api", api(site))
+    .route("/api", api(site, drops))
     .get("/assets/*", serveStatic({ root: PAGES }))
     .all("/:part{(?:api|assets)/.*}", (c) => c.json({ error: "There is nothing at this address." }, 404))
     .get("*", serveStatic({ root: PAGES, path: "index.html" }))
@@ -40,6 +42,7 @@ export async function openConsole(
   });
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    isHeld: (name) => drops.isHeld(name),
     async close() {
       server.close().closeAllConnections();
       await once(server, "close");

@@ -1,8 +1,8 @@
 // One pipeline on the first page: its grid of runs by tasks, and what needs someone.
+import { Cron } from "croner";
 import { type Missed, missedBy } from "../../core/deadline.ts";
-
 import { attemptsOf, type Run, toRun } from "../../core/history/runs.ts";
-import { entriesOfRuns, uncorrected } from "../../core/history/search.ts";
+import { entriesOfRuns, type Tally, tallyOfRuns, uncorrected } from "../../core/history/search.ts";
 import { type TaskState, taskStates } from "../../core/history/tasks.ts";
 import { listUnread, type Upload } from "../../core/history/uploads.ts";
 import type { Pipeline, Project } from "../../core/pipeline/model.ts";
@@ -13,9 +13,9 @@ export type Named = Pick<Upload, "id" | "name" | "status">;
 
 export interface GridRow extends Run {
   tasks: TaskState[];
-  /** A few of the uploads that it worked on, and the number of all. */
+  /** A few of the uploads that it worked on, the rejected ones first, and how many there are in all. */
   uploads: Named[];
-  uploadCount: number;
+  tally: Tally[];
 }
 
 export interface Few {
@@ -32,7 +32,8 @@ export interface OverviewPage {
   rejected: Few;
   /** These belong to no pipeline, so each has the same. */
   unmatched: Few;
-  expect?: string | undefined;
+  /** The next deadline. */
+  due?: string | undefined;
   late?: Record<keyof Missed, string> | undefined;
 }
 
@@ -50,6 +51,7 @@ export class Overview {
 
   async of(project: Project, pipeline: Pipeline, limit: number): Promise<OverviewPage> {
     const { warehouse } = this.#platform;
+    const { expect, timezone } = pipeline;
     const since = new Date(Date.now() - WEEK_MS);
     const [runs, unread, rejected, late] = await Promise.all([
       this.#rows(pipeline, limit),
@@ -64,7 +66,7 @@ export class Overview {
       waiting: few(unread.filter((upload) => upload.pipeline === pipeline.name)),
       rejected: few(rejected),
       unmatched: few(unread.filter((upload) => !upload.pipeline && new Date(upload.created) > since)),
-      expect: pipeline.expect,
+      due: expect && new Cron(expect, { timezone }).nextRun()?.toISOString(),
       late: late && { deadline: late.deadline.toISOString(), previous: late.previous.toISOString() },
     };
   }
@@ -95,23 +97,17 @@ export class Overview {
     if (runs.length === 0) return [];
     const attempts = await mapFew(runs, (run) => attemptsOf(this.#platform, run));
     const ids = runs.map(({ id }) => id);
-    const entries = await entriesOfRuns(this.#platform.warehouse, pipeline, ids, NAMED);
-    return runs.map((run, at) => {
-      const own = attempts[at] ?? [];
-      const uploads = entries.filter((entry) => entry.run === run.id);
-      const counted = own
-        .filter(({ task }) => task === pipeline.load.name)
-        .flatMap(({ counts: { rows: _, ...byStatus } }) => Object.values(byStatus));
-      return {
-        ...run,
-        tasks: taskStates(pipeline, run, own),
-        uploads: uploads.map(named),
-        uploadCount: Math.max(
-          uploads.length,
-          counted.reduce((all, amount) => all + amount, 0),
-        ),
-      };
-    });
+    const { warehouse } = this.#platform;
+    const [entries, tally] = await Promise.all([
+      entriesOfRuns(warehouse, pipeline, ids, NAMED),
+      tallyOfRuns(warehouse, pipeline, ids),
+    ]);
+    return runs.map((run, at) => ({
+      ...run,
+      tasks: taskStates(pipeline, run, attempts[at] ?? []),
+      uploads: entries.filter((entry) => entry.run === run.id).map(named),
+      tally: tally.filter((each) => each.run === run.id),
+    }));
   }
 }
 

@@ -16,6 +16,7 @@ export interface Pulse {
   waitMs: number;
   label: string;
   hasMail: boolean;
+  isWatching: boolean;
   /** A mistake in the project's files. */
   problem?: string | undefined;
   pipelines: { name: string; exports: string[] }[];
@@ -24,7 +25,7 @@ export interface Pulse {
 const NEWEST = 10;
 
 export async function pulse(site: Site): Promise<Pulse> {
-  const { platform, project, label, pollMs, mailFolder } = site;
+  const { platform, project, label, pollMs, mailFolder, isWatching = false } = site;
   let problem: string | undefined;
   try {
     site.reload();
@@ -39,6 +40,7 @@ export async function pulse(site: Site): Promise<Pulse> {
     waitMs: Math.max(250, pollMs) * (isBusy ? 1 : 4),
     label,
     hasMail: mailFolder !== undefined,
+    isWatching,
     problem,
     pipelines: project.pipelines.map(({ name, tasks }) => ({
       name,

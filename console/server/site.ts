@@ -11,6 +11,8 @@ export interface Site {
   pollMs: number;
   /** Where mail is saved, if it is not sent. */
   mailFolder?: string | undefined;
+  /** Whether `dev` is watching the incoming folder. */
+  isWatching?: boolean;
   /** Takes in any change to the project's files. Throws a Mistake while one is wrong. */
   reload(): void;
   /** Sees to it that new objects have their runs. */

@@ -1,10 +1,13 @@
 // An export task's newest export, read from its snapshot: the very rows that the file has.
 import { isNumeric } from "../../core/describe.ts";
 import { NotFound } from "../../core/errors.ts";
+import { type Run, workingRuns } from "../../core/history/runs.ts";
 import { directAggregates } from "../../core/inquiry/rewrite.ts";
 import { pipelineNamed } from "../../core/pipeline/project.ts";
 import type { Value } from "../../core/ports.ts";
 import { type Export, newestInPlace, readSnapshot } from "../../core/records/exports.ts";
+import { collect } from "../../core/streams.ts";
+import { findVersionRow } from "../../core/tables/version.ts";
 import type { Download } from "./download.ts";
 import type { Site } from "./site.ts";
 
@@ -30,6 +33,22 @@ function newest({ platform, project }: Site, { pipeline, task }: Place): Promise
   if (!pipelineNamed(project, pipeline).tasks.some(({ name, uses }) => name === task && uses === "export"))
     throw new NotFound(`${pipeline} has no export "${task}".`);
   return newestInPlace(platform, pipeline, task);
+}
+
+/** The pipeline has changes that the newest export lacks. */
+export interface Lag {
+  /** The last run that worked on them. */
+  run?: Pick<Run, "id" | "status"> | undefined;
+}
+
+/** Asked apart from the totals, which then need not wait for the warehouse. */
+export async function lagOf(site: Site, place: Place): Promise<Lag | null> {
+  const { platform, project } = site;
+  const row = await findVersionRow(platform.warehouse, pipelineNamed(project, place.pipeline));
+  const { version = 0, edition = 0 } = (await newest(site, place)) ?? {};
+  if (!row || (row.version <= version && (row.due.get(place.task)?.edition ?? 0) <= edition)) return null;
+  const [run] = await collect(workingRuns(platform, place.pipeline), 1);
+  return { run: run && { id: run.id, status: run.status } };
 }
 
 export async function exportFile(site: Site, place: Place): Promise<Download> {

@@ -3,9 +3,11 @@ import path from "node:path";
 import { TextDecoder } from "@exodus/bytes/encoding.js";
 import { consider, correctionOf, type Effect, startCorrection } from "../../core/actions/correct.ts";
 import type { Started } from "../../core/actions/request.ts";
+import { rerun } from "../../core/actions/rerun.ts";
 import { nextStep } from "../../core/advice.ts";
 import { describeOutcome } from "../../core/describe.ts";
 import { allow, Mistake, NotFound } from "../../core/errors.ts";
+import { correctorOf } from "../../core/history/corrected.ts";
 import { listUploads, type Upload } from "../../core/history/uploads.ts";
 import { pipelineNamed } from "../../core/pipeline/project.ts";
 import type { Excerpt } from "../../core/reading.ts";
@@ -20,6 +22,7 @@ import type { Site } from "./site.ts";
 export interface Reading extends Entry {
   summary: string;
   nextStep?: string | undefined;
+  correctedBy?: Pick<Entry, "id" | "name"> | undefined;
   excerpt?: Excerpt | undefined;
 }
 
@@ -49,10 +52,13 @@ export async function uploadPage(site: Site, id: string): Promise<UploadPage> {
     .map(async (entry): Promise<Reading> => {
       const { excerpt } = entry.details;
       const pipeline = pipelineNamed(project, entry.pipeline);
+      const corrector = await correctorOf(platform.warehouse, entry);
       return {
         ...entry,
+        correctedBy: corrector && { id: corrector.id, name: corrector.name },
         summary: describeOutcome(entry),
-        nextStep: needsAlert(entry) ? nextStep(entry, { project, platform, pipeline }) : undefined,
+        nextStep:
+          needsAlert(entry) && !corrector ? nextStep(entry, { project, platform, pipeline }) : undefined,
         excerpt: excerpt === undefined ? undefined : await readJson<Excerpt>(platform.work, excerpt),
       };
     });
@@ -92,6 +98,16 @@ export async function uploadFile(
   if (!name) throw new NotFound(`${upload.name} has no such file.`);
   const stem = path.posix.parse(upload.name).name;
   return { bucket: work, name, saveAs: file === "list" ? `${stem}.findings.csv` : name };
+}
+
+/** The page shows the first run, so that is one of a pipeline that rejected it. */
+export async function readAgain(site: Site, id: string): Promise<Started["runs"]> {
+  const listed = await findUpload(site, id);
+  const rejecters = new Set(
+    listed.flatMap(({ status, pipeline }) => (status === "rejected" ? pipeline : [])),
+  );
+  const { runs } = await rerun(site.platform, site.project, listed[0]);
+  return runs.sort((a, b) => Number(rejecters.has(b.pipeline)) - Number(rejecters.has(a.pipeline)));
 }
 
 export async function effectsOf(site: Site, id: string, action: Correction["action"]): Promise<Effect[]> {

@@ -26,11 +26,14 @@ export function withParams(path: string, params: Params = {}): string {
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
+export class Unanswered extends Error {}
+
 export async function call<T>(path: string, init?: RequestInit): Promise<T> {
-  const response = await fetch(`/api${path}`, init).catch(() => {
-    throw new Error("The console's server does not answer. Is it still running?");
-  });
-  const body: unknown = await response.json();
+  const unanswered = (): never => {
+    throw new Unanswered("That got no answer from the server.");
+  };
+  const response = await fetch(`/api${path}`, init).catch(unanswered);
+  const body: unknown = await response.json().catch(unanswered);
   if (!response.ok) throw new Error((body as { error: string }).error);
   return body as T;
 }
@@ -52,6 +55,7 @@ export function useOnce<T>(path: string, params?: Params): UseQueryResult<T> {
   return useQuery({
     queryKey: ["once", path, params],
     queryFn: () => call<T>(withParams(path, params)),
+    placeholderData: keepPreviousData,
     gcTime: 0,
   });
 }
@@ -67,6 +71,14 @@ export function usePulse({ polls = false } = {}): UseQueryResult<Pulse> {
       const isNews = pulse.mark !== (lastMark ?? pulse.mark);
       lastMark = pulse.mark;
       if (isNews) await refresh();
+      // The server is back, even if nothing has happened meanwhile.
+      void client.refetchQueries(
+        {
+          type: "active",
+          predicate: ({ queryKey, state }) => queryKey[0] !== "pulse" && state.error instanceof Unanswered,
+        },
+        { cancelRefetch: false },
+      );
       return pulse;
     },
     refetchInterval: ({ state }) => polls && (state.data?.waitMs ?? 1000),

@@ -3,6 +3,15 @@ import { oneLine } from "../../core/text.ts";
 
 export const whole = (count: number): string => count.toLocaleString("en-US");
 
+export const sum = (tally: { count: number }[]): number => tally.reduce((all, { count }) => all + count, 0);
+
+/** Such as "99 loaded, 1 rejected". */
+export const tallied = (tally: { status: string; count: number }[]): string =>
+  tally.map(({ status, count }) => `${whole(count)} ${status}`).join(", ");
+
+/** A part of a row's key, which may be NULL. */
+export const keyPart = (text: string): string => text || "(empty)";
+
 export function duration(ms: number | undefined): string {
   if (ms === undefined) return "";
   if (ms < 995) return `${Math.max(ms / 1000, 0.01).toFixed(2)} s`;

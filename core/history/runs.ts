@@ -58,6 +58,14 @@ export async function listRuns({ executions }: Platform, project: Project, limit
     .slice(0, limit);
 }
 
+/** Newest first, without the sweeps that found nothing and the runs that only handed over. */
+export async function* workingRuns({ executions }: Platform, pipeline: string): AsyncGenerator<Run> {
+  for await (const execution of executions.list(pipeline)) {
+    const run = toRun(execution);
+    if (run.rounds !== 0) yield run;
+  }
+}
+
 /** The runs whose id is, or starts with, `id`. */
 export async function findRuns(platform: Platform, project: Project, id: string): Promise<Run[]> {
   for (const { name } of project.pipelines) {

@@ -28,13 +28,14 @@ interface Search {
   group: string;
   having: string;
   limit?: number | undefined;
+  order?: "ASC" | "DESC";
   params: Sql["params"];
 }
 
 /** Each upload's newest entry in each of the pipelines, newest upload first. */
 export function searchLedger(
   warehouse: Warehouse,
-  pipelines: Pipeline[],
+  pipelines: Pick<Pipeline, "name">[],
   { status, limit, ...filter }: UploadFilter,
 ): Promise<Entry[]> {
   const keys = (Object.keys(CONDITIONS) as (keyof typeof filter)[]).filter(
@@ -49,18 +50,67 @@ export function searchLedger(
   });
 }
 
-/** The last few entries that each of these runs made. */
-export function entriesOfRuns(
+/** Which of these uploads any pipeline has recorded, even one that the project no longer has. */
+export async function recordedIds(warehouse: Warehouse, ids: string[]): Promise<string[]> {
+  if (!(await warehouse.describeTable(LEDGER))) return [];
+  const rows = await select(warehouse, {
+    text: `SELECT DISTINCT upload_id FROM ${quote(LEDGER)} WHERE ${CONDITIONS.ids}`,
+    params: { ids },
+  });
+  return rows.map((row) => String(row.upload_id));
+}
+
+/** A few of the entries that each of these runs made: rejections, then those with bad lines, then the last. */
+export async function entriesOfRuns(
   warehouse: Warehouse,
   pipeline: Pipeline,
   runs: string[],
   each: number,
 ): Promise<Entry[]> {
-  return search(warehouse, [pipeline], {
+  const entries = await search(warehouse, [pipeline], {
     where: ["run_id IN UNNEST(@runs)"],
-    group: "run_id ORDER BY sequence DESC",
+    group: "run_id ORDER BY status = 'rejected' DESC, records_bad > 0 DESC, sequence DESC",
     having: "place <= @few",
     params: { runs, few: each },
+  });
+  const rank = ({ status, counts }: Entry): number => (status === "rejected" ? 2 : Number(counts.bad > 0));
+  return entries.sort((a, b) => rank(b) - rank(a));
+}
+
+export interface Tally {
+  run: string;
+  status: Entry["status"];
+  count: number;
+}
+
+/** How many entries of each status these runs made. */
+export async function tallyOfRuns(
+  warehouse: Warehouse,
+  pipeline: Pipeline,
+  runs: string[],
+): Promise<Tally[]> {
+  if (!(await warehouse.describeTable(LEDGER))) return [];
+  const rows = await select(warehouse, {
+    text: `SELECT run_id, status, COUNT(*) AS entries FROM ${quote(LEDGER)}
+           WHERE pipeline = @pipeline AND run_id IN UNNEST(@runs) GROUP BY run_id, status ORDER BY status`,
+    params: { pipeline: pipeline.name, runs },
+  });
+  return rows.map((row) => ({
+    run: String(row.run_id),
+    status: row.status as Entry["status"],
+    count: Number(row.entries),
+  }));
+}
+
+/** The first few uploads of the same name, from this one's time on, that had good rows and were not rejected. */
+export function successorsOf(warehouse: Warehouse, { pipeline, name, created }: Entry): Promise<Entry[]> {
+  return search(warehouse, [{ name: pipeline }], {
+    where: ["name = @name", "created >= CAST(@created AS TIMESTAMP)"],
+    group: "upload_id ORDER BY sequence DESC",
+    having: "place = 1 AND status != 'rejected' AND records_good > 0",
+    order: "ASC",
+    limit: 5,
+    params: { name, created },
   });
 }
 
@@ -76,15 +126,15 @@ export function uncorrected(warehouse: Warehouse, pipeline: Pipeline, since: Dat
 
 async function search(
   warehouse: Warehouse,
-  pipelines: Pipeline[],
-  { where, group, having, limit, params }: Search,
+  pipelines: Pick<Pipeline, "name">[],
+  { where, group, having, limit, order = "DESC", params }: Search,
 ): Promise<Entry[]> {
   if (!(await warehouse.describeTable(LEDGER))) return [];
   const rows = await select(warehouse, {
     text: `SELECT * FROM (
              SELECT *, ROW_NUMBER() OVER (PARTITION BY pipeline, ${group}) AS place FROM ${quote(LEDGER)}
              WHERE ${["pipeline IN UNNEST(@pipelines)", ...where].join(" AND ")})
-           WHERE ${having} ORDER BY created DESC, generation DESC, pipeline ${limit ? `LIMIT ${limit}` : ""}`,
+           WHERE ${having} ORDER BY created ${order}, generation ${order}, pipeline ${limit ? `LIMIT ${limit}` : ""}`,
     params: { pipelines: pipelines.map(({ name }) => name), ...params },
   });
   return rows.map(fromRow);

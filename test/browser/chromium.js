@@ -3,6 +3,14 @@ import { execFileSync } from "node:child_process";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { SOON } from "../support/serve.js";
+
+export const link = (page, name) => page.getByRole("link", { name, exact: true }).first();
+export const button = (page, name) => page.getByRole("button", { name, exact: true }).first();
+export const shown = (locator) =>
+  expect.poll(async () => (await locator.allInnerTexts()).join("\n").replaceAll(/\s+/g, " "), SOON);
+export const rows = (page, label) =>
+  page.getByRole("region", { name: label, exact: true }).locator("tbody tr");
 
 let browser;
 

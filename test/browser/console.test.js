@@ -3,15 +3,10 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { Folder, sales, TOTALS_HEADER } from "../support/folder.js";
 import { serve, SOON } from "../support/serve.js";
-import { drag, flawsOf, openPage, useChromium } from "./chromium.js";
+import { button, drag, flawsOf, link, openPage, rows, shown, useChromium } from "./chromium.js";
 
 useChromium();
 
-const link = (page, name) => page.getByRole("link", { name, exact: true }).first();
-const button = (page, name) => page.getByRole("button", { name, exact: true }).first();
-const shown = (locator) =>
-  expect.poll(async () => (await locator.allInnerTexts()).join("\n").replaceAll(/\s+/g, " "), SOON);
-const rows = (page, label) => page.getByRole("region", { name: label, exact: true }).locator("tbody tr");
 const SQL = "templates/total_sales.sql";
 
 test("drop a good file and a bad one, read the bad line, retract an upload and see the total change", async () => {
@@ -30,7 +25,7 @@ test("drop a good file and a bad one, read the bad line, retract an upload and s
     "more.csv": sales("ABC,PRD123,2,1000.10"),
     "bad.csv": sales("A,P,1,1", "DEF,PRD456,five,0.07"),
   });
-  await shown(tray).toMatch(/more.csv Loaded.*notify : Succeeded.*bad.csv Rejected/);
+  await shown(tray).toMatch(/bad.csv Rejected.*more.csv Loaded.*notify : Succeeded/);
   await shown(rows(page, "Runs of sales")).toMatch(
     /^Succeeded .* bad.csv rejected more.csv load: Succeeded [\d.]+ s.*sales.csv/,
   );

@@ -150,6 +150,17 @@ test("an upload's page marks bad cells by the file's own columns, and its files 
   expect(rejects.headers.get("content-disposition")).toMatch(/\.rejects-[\da-f]{12}\.csv$/);
 });
 
+test("an upload whose rejects file has loaded no longer asks for it", async () => {
+  const { world, get, drop } = await open(({ load }) => (load.max_bad_rows = 1));
+  const [{ id }] = await drop({ "a.csv": sales("A,P,1,1", "B,P,x,1") });
+  await world.settled();
+  const [before] = (await get(`/uploads/${id}`)).readings;
+  const name = before.details.rejects.split("/").at(-1);
+  await world.drop(name, sales("B,P,1,1"));
+  const [after] = (await get(`/uploads/${id}`)).readings;
+  expect([before.correctedBy, after.correctedBy.name, after.nextStep]).toEqual([undefined, name, undefined]);
+});
+
 test("totals are the newest export's, paged and searched, and the largest are found among all rows", async () => {
   const { world, url, get } = await open();
   expect(await get("/totals/sales/export")).toBeNull();
@@ -188,5 +199,6 @@ test("dev's scheduler sweeps up what was left, and asks once at each deadline, w
   expect(await at("2030-03-04T09:00:00.100Z")).toEqual([1, undefined]);
   expect(await at("2030-03-05T09:00:02Z")).toEqual([2, "2030-03-05T09:00:00.000Z"]);
   expect(await at("2030-03-05T10:00:00Z")).toEqual([2, "2030-03-05T09:00:00.000Z"]);
-  expect((await get("/pipelines/sales")).runs).toHaveLength(3);
+  const { runs, due } = await get("/pipelines/sales");
+  expect([runs.length, due]).toEqual([3, "2030-03-06T09:00:00.000Z"]);
 });

@@ -71,3 +71,36 @@ test("files wait while a pipeline has a mistake, and are then read by the mended
   folder.replace("pipelines/sales.yaml", "alias:", "aliases:");
   await expect.poll(() => folder.totals(), SOON).toEqual(["A,P,1,1"]);
 });
+
+test("files dropped together share a mail however slowly they come, and a closed tab loses nothing", async () => {
+  const folder = new Folder();
+  const dev = await serve(folder, "dev");
+  const put = async (name, body) =>
+    (await fetch(`${dev.url}/api/incoming?name=${name}`, { method: "PUT", body, duplex: "half" })).json();
+  async function* slowly() {
+    yield Buffer.from(HEADER);
+    await sleep(6000);
+    yield Buffer.from("B,P,1,1\n");
+  }
+  const stored = [await put("a.csv", sales("A,P,1,1")), await put("b.csv", slowly())];
+  expect(await statuses(dev)).toEqual([]);
+  await dev.post("/arrivals", stored);
+  await put("c.csv", sales("C,P,1,1"));
+  await expect.poll(() => folder.totals(), SOON).toEqual(["A,P,1,1", "B,P,1,1", "C,P,1,1"]);
+  await stop(dev);
+  expect(await folder.mails()).toHaveLength(2);
+});
+
+test("what a pipeline has read is not announced again once that pipeline has gone", async () => {
+  const folder = new Folder();
+  await folder.cli("drop", folder.write("a.csv", sales("A,P,1,1")));
+  folder.write(
+    "pipelines/other.yaml",
+    folder.read("pipelines/sales.yaml").replaceAll("sales_data.", "other."),
+  );
+  fs.rmSync(folder.path("pipelines/sales.yaml"));
+  folder.write(`${INCOMING}/b.csv`, sales("B,P,1,1"));
+  const dev = await serve(folder, "dev");
+  await expect.poll(() => statuses(dev), SOON).toContain("b.csv loaded");
+  expect(await statuses(dev)).toEqual(["b.csv loaded"]);
+});

@@ -3,7 +3,7 @@ import { FileUp } from "lucide-react";
 import { createContext, type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from "react";
 import { messageOf } from "../../../core/errors.ts";
 import type { UploadRef } from "../../../core/upload.ts";
-import { call, post, withParams } from "../api.ts";
+import { call, post, Unanswered, withParams } from "../api.ts";
 import { type Dropped, Tray } from "./tray.tsx";
 
 const Pick = createContext(() => {});
@@ -30,13 +30,14 @@ export function Dropping({ children }: { children: ReactNode }): ReactNode {
           await call(withParams("/incoming", { name: file.name }), { method: "PUT", body: file }),
         );
       } catch (error) {
-        note(file, { problem: messageOf(error) });
+        const advice = error instanceof Unanswered ? " Drop it again, unless Uploads lists it." : "";
+        note(file, { problem: messageOf(error) + advice });
       }
     }
     const problem = await post("/arrivals", [...stored.values()]).then(
       () => undefined,
       (error: unknown) =>
-        `It is stored, so do not drop it again, but no run has started. ${messageOf(error)}`,
+        `It is stored, so do not drop it again. If no run starts, "dropline backfill" loads it. ${messageOf(error)}`,
     );
     for (const [file, { id }] of stored) note(file, { id, problem });
   }

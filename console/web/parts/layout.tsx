@@ -1,7 +1,8 @@
 // The pieces that every page is made of.
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, Inbox, type LucideIcon } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
+import { Unanswered } from "../api.ts";
 import type { Tone } from "./status.tsx";
 
 interface Titled {
@@ -87,10 +88,13 @@ export function Answer<T>({
   to: UseQueryResult<T>;
   children: (data: T) => ReactNode;
 }): ReactNode {
+  // The shell says that the server is away, once for the whole page.
+  const error = to.error instanceof Unanswered ? null : to.error;
+  const waiting = <output className="loading">{to.error ? "Waiting for the server…" : "Loading…"}</output>;
   return (
     <>
-      <Failure error={to.error} />
-      {to.data === undefined ? !to.error && <output className="loading">Loading…</output> : children(to.data)}
+      <Failure error={error} />
+      {to.data === undefined ? !error && waiting : children(to.data)}
     </>
   );
 }
@@ -146,8 +150,18 @@ export function Time({ of }: { of: string }): ReactNode {
 }
 
 export function More({ onClick, children }: { onClick: () => void; children: string }): ReactNode {
+  const footer = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const own = footer.current;
+    // When there is no more, the button goes, and leaves the keyboard on what it has made longer.
+    return () => {
+      if (!own?.contains(document.activeElement)) return;
+      const stops = own.parentElement?.querySelectorAll<HTMLElement>(".scroller, a:not(.scroller *)") ?? [];
+      [...stops].at(-1)?.focus({ preventScroll: true });
+    };
+  }, []);
   return (
-    <footer>
+    <footer ref={footer}>
       <button type="button" className="plain" onClick={onClick}>
         {children}
       </button>

@@ -2,8 +2,9 @@
 import { Moon, Sun } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
-import { usePulse } from "../api.ts";
+import { Unanswered, usePulse } from "../api.ts";
 import icon from "../icon.svg";
+import { Boundary } from "./boundary.tsx";
 import { DropButton, Dropping } from "./drop.tsx";
 import { Failure, Notice } from "./layout.tsx";
 
@@ -13,6 +14,8 @@ const TABS = [
   { href: "/totals", name: "Totals", covers: /^\/totals/ },
   { href: "/mail", name: "Mail", covers: /^\/mail/ },
 ];
+
+const AWAY = new Error("The console's server does not answer. Is it still running?");
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const { data: pulse, error } = usePulse({ polls: true });
@@ -46,7 +49,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         <DropButton />
       </header>
       <main ref={main} tabIndex={-1}>
-        <Failure error={error} />
+        <Failure error={error instanceof Unanswered ? AWAY : error} />
         {pulse?.problem && (
           <Notice
             tone="bad"
@@ -55,7 +58,9 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             <pre>{pulse.problem}</pre>
           </Notice>
         )}
-        {pulse && children}
+        <Boundary key={location} what="This page">
+          {pulse && children}
+        </Boundary>
       </main>
     </Dropping>
   );

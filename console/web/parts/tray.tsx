@@ -1,11 +1,14 @@
 // Follows the files that were dropped on this page through their runs.
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { count, oneLine } from "../../../core/text.ts";
+import type { Fate } from "../../server/drop.ts";
 import type { RunPage } from "../../server/run.ts";
 import type { UploadPage } from "../../server/upload.ts";
-import { useLive } from "../api.ts";
+import { post, useLive, usePulse } from "../api.ts";
+import { tallied } from "../format.ts";
 import { UploadLink } from "./links.tsx";
 import { Badge, Mark, STATUS } from "./status.tsx";
 
@@ -18,11 +21,53 @@ export interface Dropped {
 
 const FOLLOWED = 4;
 
+/** A file goes by the first of these that any pipeline has made of it. */
+const ORDER = [
+  "rejected",
+  "unmatched",
+  "loaded in part",
+  "waiting",
+  "loaded",
+  "skipped",
+  "replaced",
+  "retracted",
+];
+const TROUBLES = ORDER.slice(0, 3);
+
+function useFates(dropped: Dropped[]): (Dropped & { at: number; status: string })[] {
+  const ids = dropped.flatMap(({ id }) => id ?? []);
+  const { data = [] } = useQuery({
+    queryKey: ["live", "fates", ids],
+    queryFn: () => post<Fate[]>("/fates", ids),
+    placeholderData: keepPreviousData,
+  });
+  const known = new Set(
+    data.map(
+      ({ id, status, hasBadLines }) =>
+        `${id} ${status}${status === "loaded" && hasBadLines ? " in part" : ""}`,
+    ),
+  );
+  return dropped.map((each, at) => ({
+    ...each,
+    at,
+    status: each.problem
+      ? "held up"
+      : (ORDER.find((status) => known.has(`${each.id} ${status}`)) ?? "waiting"),
+  }));
+}
+
 export function Tray({ dropped, onClose }: { dropped: Dropped[]; onClose: () => void }): ReactNode {
-  // One that could not be stored is on no other page.
-  const isShown = ({ problem }: Dropped, at: number): boolean =>
-    Boolean(problem) || at >= dropped.length - FOLLOWED;
-  const hidden = dropped.length - dropped.filter(isShown).length;
+  const files = useFates(dropped);
+  const having = (status: string): typeof files => files.filter((file) => file.status === status);
+  const troubled = TROUBLES.flatMap(having).slice(0, FOLLOWED);
+  const others = files.filter(({ status, problem }) => !problem && !TROUBLES.includes(status));
+  // One that could not be stored is on no other page, so all of those are shown.
+  const shown = [
+    ...having("held up"),
+    ...troubled,
+    ...others.slice(Math.max(0, others.length - FOLLOWED + troubled.length)),
+  ];
+  const tally = ["held up", ...ORDER].map((status) => ({ status, count: having(status).length }));
   return (
     <aside className="tray card" aria-label="Dropped files">
       <header>
@@ -32,23 +77,21 @@ export function Tray({ dropped, onClose }: { dropped: Dropped[]; onClose: () => 
         </button>
       </header>
       <ul aria-live="polite">
-        {hidden > 0 && (
+        {shown.length < files.length && (
           <li>
-            <Link href="/uploads">{count(hidden, "earlier file")}</Link>
+            <Link href="/uploads">{`${shown.length} of ${count(files.length, "file")}`}</Link> shown. In all:{" "}
+            {tallied(tally.filter((each) => each.count > 0))}.
           </li>
         )}
-        {dropped.map(
-          (each, at) =>
-            isShown(each, at) && (
-              <li key={at}>
-                {each.id && !each.problem ? (
-                  <Progress id={each.id} name={each.file.name} />
-                ) : (
-                  <Unheard name={each.file.name} problem={each.problem} />
-                )}
-              </li>
-            ),
-        )}
+        {shown.map(({ at, id, file, problem }) => (
+          <li key={at}>
+            {id && !problem ? (
+              <Progress id={id} name={file.name} />
+            ) : (
+              <Unheard name={file.name} problem={problem} />
+            )}
+          </li>
+        ))}
       </ul>
     </aside>
   );
@@ -66,19 +109,31 @@ function Unheard({ name, problem }: { name: string; problem?: string | undefined
 function Progress({ id, name }: { id: string; name: string }): ReactNode {
   // There is no such upload until the trigger has heard of it.
   const { data } = useLive<UploadPage>(`/uploads/${id}`);
+  const hasSeveral = (usePulse().data?.pipelines.length ?? 0) > 1;
   if (!data) return <Unheard name={name} />;
+  const statuses = new Set([data.upload, ...data.readings].map(({ status }) => status));
   return (
     <>
       <div className="row spread">
         <UploadLink id={id} name={name} />
-        <Badge status={data.upload.status} />
+        <span className="row">
+          {[...statuses].map((status) => (
+            <Badge key={status} status={status} />
+          ))}
+        </span>
       </div>
       {data.readings.map(({ pipeline, summary, run, version }) => (
         <div key={pipeline}>
-          <p className="quiet">{oneLine(summary)}</p>
+          <p className="quiet">{oneLine(hasSeveral ? `${pipeline}: ${summary}` : summary)}</p>
           {version !== null && <Steps run={run} />}
         </div>
       ))}
+      {hasSeveral &&
+        data.waitingIn.map((pipeline) => (
+          <p key={pipeline} className="quiet">
+            {pipeline}: Waiting.
+          </p>
+        ))}
     </>
   );
 }

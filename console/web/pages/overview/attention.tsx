@@ -2,23 +2,32 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Few, OverviewPage } from "../../../server/overview.ts";
-import { withParams } from "../../api.ts";
+import { usePulse, withParams } from "../../api.ts";
 import { whole } from "../../format.ts";
 import { Time } from "../../parts/layout.tsx";
 import { UploadLink } from "../../parts/links.tsx";
 import { type Status, STATUS } from "../../parts/status.tsx";
 
 export function Attention({ pipeline, page }: { pipeline: string; page: OverviewPage }): ReactNode {
-  const { waiting, rejected, expect, late } = page;
+  const { waiting, rejected, due, late } = page;
+  const { problem, isWatching } = usePulse().data ?? {};
   return (
     <div className="tiles">
-      <UploadsTile
-        title="Waiting"
-        status="waiting"
-        pipeline={pipeline}
-        uploads={waiting}
-        none="Every file has been read."
-      />
+      {problem && isWatching && waiting.count === 0 ? (
+        <div className="warn">
+          <h3>Waiting</h3>
+          <b>Paused</b>
+          <p>New files wait in the folder until the mistake is mended.</p>
+        </div>
+      ) : (
+        <UploadsTile
+          title="Waiting"
+          status="waiting"
+          pipeline={pipeline}
+          uploads={waiting}
+          none="No upload is waiting for a run."
+        />
+      )}
       <UploadsTile
         title="Rejected this week"
         status="rejected"
@@ -28,15 +37,15 @@ export function Attention({ pipeline, page }: { pipeline: string; page: Overview
       />
       <div className={late && "warn"}>
         <h3>Deadline</h3>
-        <b>{late ? "Late" : expect ? "On time" : "None"}</b>
+        <b>{late ? "Late" : due ? "On time" : "None"}</b>
         <p>
           {late ? (
             <>
               No file had loaded by <Time of={late.deadline} />.
             </>
-          ) : expect ? (
+          ) : due ? (
             <>
-              A file is due at <code>{expect}</code>.
+              The next is <Time of={due} />.
             </>
           ) : (
             <>

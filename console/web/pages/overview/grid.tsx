@@ -2,7 +2,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { GridRow, OverviewPage } from "../../../server/overview.ts";
-import { duration, purpose, took, whole } from "../../format.ts";
+import { duration, purpose, sum, tallied, took, whole } from "../../format.ts";
 import { Time } from "../../parts/layout.tsx";
 import { UploadLink } from "../../parts/links.tsx";
 import { Mark, STATUS } from "../../parts/status.tsx";
@@ -59,7 +59,8 @@ function Started({ run }: { run: GridRow }): ReactNode {
 }
 
 function Files({ run }: { run: GridRow }): ReactNode {
-  const { uploads, uploadCount } = run;
+  const { uploads, tally } = run;
+  const more = sum(tally) - uploads.length;
   if (uploads.length === 0) return <span className="quiet">{purpose(run)}</span>;
   return (
     <span className="names">
@@ -71,8 +72,10 @@ function Files({ run }: { run: GridRow }): ReactNode {
           )}
         </span>
       ))}
-      {uploadCount > uploads.length && (
-        <span className="quiet">and {whole(uploadCount - uploads.length)} more</span>
+      {more > 0 && (
+        <span className="quiet">
+          and {whole(more)} more{tally.length > 1 && ` (in all, ${tallied(tally)})`}
+        </span>
       )}
     </span>
   );

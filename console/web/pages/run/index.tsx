@@ -6,7 +6,7 @@ import { oneLine } from "../../../../core/text.ts";
 import type { RunPage as Run } from "../../../server/run.ts";
 import { useLive, useStart } from "../../api.ts";
 import { useChoices } from "../../choices.ts";
-import { duration, purpose, took } from "../../format.ts";
+import { duration, purpose, sum, tallied, took, whole } from "../../format.ts";
 import { Answer, Card, Dialog, Failure, Heading, Notice, Time } from "../../parts/layout.tsx";
 import { RunLink, UploadLink } from "../../parts/links.tsx";
 import { Badge } from "../../parts/status.tsx";
@@ -25,7 +25,7 @@ export function RunPage({ id }: { id: string }): ReactNode {
 }
 
 function Shown({ run }: { run: Run }): ReactNode {
-  const { id, pipeline, status, started, tasks, uploads } = run;
+  const { id, pipeline, status, started, tasks, uploads, tally, finishedBy } = run;
   const [choices, choose] = useChoices();
   const rerun = useStart(`/runs/${id}/rerun`);
   const chosen =
@@ -47,7 +47,7 @@ function Shown({ run }: { run: Run }): ReactNode {
       >
         <button
           type="button"
-          className={status === "failed" || status === "cancelled" ? "primary" : undefined}
+          className={(status === "failed" || status === "cancelled") && !finishedBy ? "primary" : undefined}
           title="Does what is missing, and nothing twice"
           disabled={status === "running" || rerun.isPending}
           onClick={() => rerun.mutate({})}
@@ -70,7 +70,12 @@ function Shown({ run }: { run: Run }): ReactNode {
         </Card>
       )}
       {uploads.length > 0 && (
-        <Card title="Uploads">
+        <Card
+          title={
+            uploads.length < sum(tally) ? `${uploads.length} of ${whole(sum(tally))} uploads` : "Uploads"
+          }
+          aside={<span className="quiet">{tallied(tally)}</span>}
+        >
           <Table label="Uploads of this run" fields={UPLOAD_FIELDS} rows={uploads} />
         </Card>
       )}
@@ -78,7 +83,17 @@ function Shown({ run }: { run: Run }): ReactNode {
   );
 }
 
-function Verdict({ run: { status, failure, handedTo, attempts } }: { run: Run }): ReactNode {
+function Verdict({ run }: { run: Run }): ReactNode {
+  const { status, failure, handedTo, attempts, stillRejected, finishedBy } = run;
+  if (stillRejected) {
+    return (
+      <Notice tone="bad" title="The file is still rejected">
+        <p>
+          <UploadLink {...stillRejected} />: {oneLine(describeOutcome(stillRejected))}
+        </p>
+      </Notice>
+    );
+  }
   if (handedTo) {
     return (
       <Notice tone="busy" title="Another run took over">
@@ -96,7 +111,13 @@ function Verdict({ run: { status, failure, handedTo, attempts } }: { run: Run })
       title={`The run ${status === "failed" ? "failed" : "stopped"}${task ? ` at ${task}` : ""}`}
     >
       <pre>{attempts.findLast((attempt) => attempt.task === task)?.error ?? message}</pre>
-      <p>Nothing is lost. Mend the cause, and a rerun does what is missing.</p>
+      {finishedBy ? (
+        <p>
+          Nothing is lost: the later run <RunLink id={finishedBy} /> has succeeded.
+        </p>
+      ) : (
+        <p>Nothing is lost. Mend the cause, and a rerun does what is missing.</p>
+      )}
     </Notice>
   );
 }

@@ -4,7 +4,7 @@ import type { Explanation, Share } from "../../../../core/inquiry/explain.ts";
 import type { Nested, Row } from "../../../../core/ports.ts";
 import { count, oneLine } from "../../../../core/text.ts";
 import { useOnce } from "../../api.ts";
-import { whole } from "../../format.ts";
+import { keyPart, whole } from "../../format.ts";
 import { Answer, Card, Dialog, More, Time } from "../../parts/layout.tsx";
 import { UploadLink } from "../../parts/links.tsx";
 import { type Field, Table, textOf, valueField } from "../../parts/table.tsx";
@@ -24,7 +24,7 @@ export function Behind({
   const [limit, setLimit] = useState(AT_FIRST);
   const key = new URLSearchParams(pairs);
   return (
-    <Dialog title={oneLine(`Behind ${[...key.values()].join(" · ")}`)} wide onClose={onClose}>
+    <Dialog title={oneLine(`Behind ${[...key.values()].map(keyPart).join(" · ")}`)} wide onClose={onClose}>
       <Answer to={useOnce<Explanation>(`/explain/${pipeline}`, { key: pairs, limit })}>
         {({ uploads, lines }) => {
           const all = uploads.reduce((sum, upload) => sum + upload.lines, 0);

@@ -1,5 +1,5 @@
-import type { ReactNode } from "react";
-import { Bar, BarChart, LabelList, XAxis, YAxis } from "recharts";
+import type { ReactElement, ReactNode } from "react";
+import { Bar, BarChart, LabelList, type LabelProps, XAxis, YAxis } from "recharts";
 import { shorten } from "../../../../core/text.ts";
 import { amount } from "../../format.ts";
 
@@ -7,6 +7,7 @@ interface Props {
   bars: { key: string[]; exact: string; open: () => void }[];
 }
 
+const BAR_ROOM = 30;
 const INK = { fill: "currentColor" };
 
 /** A float gives a bar only its length. The table beneath has the same rows for the keyboard. */
@@ -26,7 +27,7 @@ export function Chart({ bars }: Props): ReactNode {
     <BarChart
       responsive
       width="100%"
-      height="100%"
+      height={bars.length * BAR_ROOM}
       layout="vertical"
       data={data}
       margin={{ right }}
@@ -54,8 +55,18 @@ export function Chart({ bars }: Props): ReactNode {
         isAnimationActive={false}
         onClick={(_, at) => bars[at]?.open()}
       >
-        <LabelList dataKey="label" position="right" {...INK} />
+        <LabelList dataKey="label" content={Amount} />
       </Bar>
     </BarChart>
+  );
+}
+
+/** To the right of a negative bar too, where it cannot run into the name. */
+function Amount({ x, y, width, height, value }: LabelProps): ReactElement {
+  const right = Number(x) + Math.max(0, Number(width));
+  return (
+    <text x={right + 6} y={Number(y) + Number(height) / 2} dominantBaseline="central" {...INK}>
+      {value}
+    </text>
   );
 }

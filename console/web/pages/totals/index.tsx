@@ -3,16 +3,18 @@ import { lazy, type ReactNode, Suspense } from "react";
 import { isNumeric } from "../../../../core/describe.ts";
 import type { Value } from "../../../../core/ports.ts";
 import { count } from "../../../../core/text.ts";
-import type { TotalsPage as Totals } from "../../../server/totals.ts";
-import { useLive, usePulse } from "../../api.ts";
+import type { Lag, TotalsPage as Totals } from "../../../server/totals.ts";
+import { Unanswered, useLive, usePulse } from "../../api.ts";
 import { useChoices } from "../../choices.ts";
-import { whole } from "../../format.ts";
+import { keyPart, whole } from "../../format.ts";
+import { Boundary } from "../../parts/boundary.tsx";
 import { DropButton } from "../../parts/drop.tsx";
-import { Answer, Card, Empty, Heading } from "../../parts/layout.tsx";
+import { Answer, Card, Empty, Failure, Heading } from "../../parts/layout.tsx";
 import { DownloadLink } from "../../parts/links.tsx";
 import { Search } from "../../parts/search.tsx";
 import { type Field, Table, textOf, valueField } from "../../parts/table.tsx";
 import { Behind } from "./behind.tsx";
+import { Lagging } from "./lag.tsx";
 
 // The chart's library is most of the console's weight, so no other page waits for it.
 const Chart = lazy(async () => ({ default: (await import("./chart.tsx")).Chart }));
@@ -50,6 +52,7 @@ function Export({ place, picker }: { place: string; picker: ReactNode }): ReactN
   const [{ text, offset }] = useChoices();
   const answer = useLive<Totals | null>(`/totals/${place}`, { text, offset });
   const { data } = answer;
+  const { data: lag, error } = useLive<Lag | null>(`/totals/${place}/lag`);
   return (
     <>
       <Heading
@@ -59,14 +62,20 @@ function Export({ place, picker }: { place: string; picker: ReactNode }): ReactN
         {picker}
         {data && <DownloadLink path={`/totals/${place}/file`}>Download</DownloadLink>}
       </Heading>
+      {lag && <Lagging lag={lag} />}
+      <Failure error={error instanceof Unanswered || answer.error ? null : error} />
       <Answer to={answer}>
         {(totals) =>
           totals ? (
             <Shown pipeline={place.replace(/\/.*/, "")} totals={totals} />
           ) : (
             <Empty title="Nothing has been exported yet" Icon={Sigma}>
-              <p>The totals appear here once a file has loaded.</p>
-              <DropButton />
+              {lag === null && (
+                <>
+                  <p>The totals appear here once a file has loaded.</p>
+                  <DropButton />
+                </>
+              )}
             </Empty>
           )
         }
@@ -81,7 +90,7 @@ function Shown({ pipeline, totals }: { pipeline: string; totals: Totals }): Reac
   const offset = Number(choices.offset ?? 0);
   const placeOf = (name: string): number => columns.findIndex((column) => column.name === name);
   const keyOf = (row: Value[]): string[] =>
-    (key.length > 0 ? key.map((name) => row[placeOf(name)]) : row.slice(0, 1)).map(textOf);
+    (key.length > 0 ? key.map((name) => row[placeOf(name)]) : row.slice(0, 1)).map(textOf).map(keyPart);
   const explain = (row: Value[]): void => {
     const pairs = key.map((name) => [name, String(row[placeOf(name)] ?? "")]);
     if (canExplain) choose({ row: new URLSearchParams(pairs).toString() }, { replace: false });
@@ -122,16 +131,18 @@ function Shown({ pipeline, totals }: { pipeline: string; totals: Totals }): Reac
             </select>
           }
         >
-          <div className="chart" style={{ height: 32 + charted.rows.length * 30 }}>
-            <Suspense>
-              <Chart
-                bars={charted.rows.map((row) => ({
-                  key: keyOf(row),
-                  exact: textOf(row[placeOf(charted.column)]),
-                  open: () => explain(row),
-                }))}
-              />
-            </Suspense>
+          <div className="chart" style={{ minHeight: 32 + charted.rows.length * 30 }}>
+            <Boundary what="The chart">
+              <Suspense>
+                <Chart
+                  bars={charted.rows.map((row) => ({
+                    key: keyOf(row),
+                    exact: textOf(row[placeOf(charted.column)]),
+                    open: () => explain(row),
+                  }))}
+                />
+              </Suspense>
+            </Boundary>
           </div>
         </Card>
       )}
@@ -172,7 +183,9 @@ function Shown({ pipeline, totals }: { pipeline: string; totals: Totals }): Reac
           </footer>
         )}
       </Card>
-      {behind && <Behind pipeline={pipeline} pairs={behind} onClose={() => choose({ row: "" })} />}
+      {behind && (
+        <Behind key={behind} pipeline={pipeline} pairs={behind} onClose={() => choose({ row: "" })} />
+      )}
     </>
   );
 }

@@ -19,6 +19,7 @@ function Shown({ upload, readings, waitingIn, start }: Page): ReactNode {
   const { id, name, created } = upload;
   const reread = useStart(`/uploads/${id}/rerun`);
   const statuses = new Set([upload, ...readings].map(({ status }) => status));
+  const isUncorrected = readings.some(({ status, correctedBy }) => status === "rejected" && !correctedBy);
   return (
     <>
       <Heading
@@ -33,7 +34,7 @@ function Shown({ upload, readings, waitingIn, start }: Page): ReactNode {
           </>
         }
       >
-        {(statuses.has("rejected") || statuses.has("unmatched")) && (
+        {(isUncorrected || statuses.has("unmatched")) && (
           <button
             type="button"
             title="For when the pipeline was at fault, and has been changed"
@@ -83,7 +84,7 @@ function Shown({ upload, readings, waitingIn, start }: Page): ReactNode {
 }
 
 function Outcome({ reading, isOnly }: { reading: Reading; isOnly: boolean }): ReactNode {
-  const { pipeline, status, summary, nextStep, counts, details, run, version, sha256 } = reading;
+  const { pipeline, status, summary, nextStep, correctedBy, counts, details, run, version, sha256 } = reading;
   const { refusal, notes = [], sameAs, replacedBy } = details;
   const { tone, Icon } = STATUS[status];
   const facts: Record<string, ReactNode> = {
@@ -100,7 +101,12 @@ function Outcome({ reading, isOnly }: { reading: Reading; isOnly: boolean }): Re
         Icon={Icon}
         title={oneLine(isOnly ? summary : `${pipeline}: ${summary}`)}
       >
-        {refusal && <p>{describeFinding(refusal)}</p>}
+        {refusal && <p>{describeFinding(correctedBy ? { ...refusal, remedy: "" } : refusal)}</p>}
+        {correctedBy && (
+          <p>
+            Corrected by <UploadLink {...correctedBy} />. Do not upload it again.
+          </p>
+        )}
         {nextStep && <p>{oneLine(nextStep)}</p>}
       </Notice>
       <BadLines reading={reading} />
@@ -118,7 +124,11 @@ function Outcome({ reading, isOnly }: { reading: Reading; isOnly: boolean }): Re
           <dd>
             {notes.length > 0
               ? notes.map((note) => <p key={note}>{oneLine(note)}</p>)
-              : "Nothing. It was read just as the pipeline describes it."}
+              : refusal || status === "unmatched"
+                ? "Nothing. It was turned away as a whole."
+                : sha256 === null
+                  ? "Nothing. It was not read."
+                  : "Nothing. It was read just as the pipeline describes it."}
           </dd>
           {Object.entries(facts).flatMap(([label, fact]) =>
             fact ? [<dt key={label}>{label}</dt>, <dd key={`${label}.`}>{fact}</dd>] : [],

@@ -1,0 +1,120 @@
+// What the pages say when something is wrong.
+import { expect, test } from "vitest";
+import { Folder, sales } from "../support/folder.js";
+import { serve } from "../support/serve.js";
+import { button, drag, flawsOf, link, openPage, rows, shown, useChromium } from "./chromium.js";
+
+useChromium();
+
+const SQL = "templates/total_sales.sql";
+
+async function open(folder = new Folder(), options = {}) {
+  const dev = await serve(folder, "dev");
+  const page = await openPage(dev.url, options);
+  await page.getByText("No runs yet").waitFor();
+  return { folder, dev, page, main: page.locator("main"), tray: page.getByRole("complementary") };
+}
+
+test("totals say when they are behind, and a failed run when a later one has succeeded", async () => {
+  const { folder, dev, page, main } = await open();
+  const dropBroken = async (files) => {
+    folder.replace(SQL, "SUM(item_count)", "SUM(item_amount)");
+    await dev.drop(files);
+    await shown(main).toMatch(/not exported yet Run \w+ failed/);
+    folder.replace(SQL, "SUM(item_amount)", "SUM(item_count)");
+  };
+  await link(page, "Totals").click();
+  await dropBroken({ "a.csv": sales("A,P,1,1") });
+  expect(await main.innerText()).not.toContain("once a file has loaded");
+  const failed = await page.locator(".notice a").getAttribute("href");
+  await dev.post(`${failed}/rerun`);
+  await shown(rows(page, "Totals")).toBe("A P 1 1 Lines");
+  await shown(main).not.toContain("not exported yet");
+  await dropBroken({ "b.csv": sales("A,P,50,1") });
+  await shown(rows(page, "Totals")).toBe("A P 1 1 Lines");
+  await page.goto(dev.url + failed);
+  await shown(main).toMatch(/the later run \w+ has succeeded/);
+});
+
+test("a page comes back with its server, and outlives a chart that cannot be fetched", async () => {
+  const { folder, page, main } = await open();
+  await folder.cli("drop", "samples/sales.csv");
+  await shown(rows(page, "Runs of sales")).toMatch(/^Succeeded/);
+  await page.route("**/assets/chart-*", (route) => route.abort());
+  await page.route("**/api/**", (route) => route.abort());
+  await link(page, "Totals").click();
+  await shown(main).toMatch(/does not answer.*Waiting for the server/);
+  expect(await page.getByRole("alert").count()).toBe(1);
+  await page.unroute("**/api/**");
+  await shown(main).toMatch(/^Totals .*The chart could not be shown.*ABC PRD123/);
+});
+
+test("a rejected file in a batch comes first, stays plainly rejected, and then names its correction", async () => {
+  const { folder, dev, page, main, tray } = await open();
+  const good = Array.from({ length: 54 }, (_, at) => [`${at}.csv`, sales("A,P,1,1")]);
+  await drag(page, { "bad.csv": sales("A,P,x,1"), ...Object.fromEntries(good) });
+  await shown(tray).toMatch(/4 of 55 files shown. In all: 1 rejected, 54 loaded. bad.csv Rejected/);
+  await shown(rows(page, "Runs of sales").last()).toMatch(
+    /^Succeeded .* bad.csv rejected .* more \(in all, \d+ loaded, 1 rejected/,
+  );
+  await button(page, "Dismiss").click();
+  await page
+    .getByRole("link", { name: /^Succeeded/ })
+    .last()
+    .click();
+  await shown(main).toMatch(/50 of 55 uploads 54 loaded, 1 rejected File Became Outcome bad.csv/);
+
+  await link(page, "bad.csv").click();
+  await button(page, "Read it again").click();
+  await shown(main).toContain("The file is still rejected");
+  await link(page, "bad.csv").click();
+  await shown(main).toContain("upload all of it again");
+  await dev.drop({ "bad.csv": sales("A,P,1,1") });
+  await shown(main).toContain("Corrected by bad.csv");
+  const id = page.url().split("/").at(-1);
+  for (const text of [
+    await main.innerText(),
+    (await folder.cli("uploads", id)).stdout,
+    (await folder.cli("rerun", id)).stdout,
+  ]) {
+    expect(text).toContain("Corrected by bad.csv");
+    expect(text).not.toMatch(/all of it again|Read it again/);
+  }
+});
+
+test("while the project has a mistake, the pages say what becomes of new files", async () => {
+  const { folder, page, main, tray } = await open();
+  folder.replace("pipelines/sales.yaml", "aliases:", "alias:");
+  await drag(page, { "a.csv": sales("A,P,1,1") });
+  await shown(tray).toMatch(/not stored.*drop it again/);
+  await shown(main).toContain("New files wait in the folder");
+});
+
+test("negative totals, empty keys and many tasks fit a phone, and more lines keep the focus", async () => {
+  const folder = new Folder().configure((tasks) => {
+    tasks.load.schema[0].mode = "NULLABLE";
+    for (const name of ["tell_sales", "tell_finance", "tell_audit"]) tasks[name] = { ...tasks.notify };
+  });
+  const { dev, page } = await open(folder, { viewport: { width: 360, height: 800 } });
+  await dev.drop({ "a.csv": sales("B,P,-900,1000.5", ...Array(60).fill(",P,1,100")) });
+  await shown(rows(page, "Runs of sales")).toMatch(/^Succeeded/);
+  const boxes = (selector) =>
+    page.locator(selector).evaluateAll((all) => all.map((each) => each.getBoundingClientRect().toJSON()));
+  expect([new Set((await boxes(".cell")).map(({ top }) => top)).size, await flawsOf(page)]).toEqual([1, []]);
+
+  await link(page, "Totals").click();
+  await shown(page.locator(".chart")).toMatch(/\(empty\) · P/);
+  const edge = Math.max(...(await boxes(".chart text.recharts-text")).map(({ right }) => right));
+  expect((await boxes(".chart text:not(.recharts-text)")).map(({ left }) => left > edge)).toEqual([
+    true,
+    true,
+  ]);
+  await button(page, "Lines behind (empty) P").click();
+  await button(page, "Show more").focus();
+  for (const title of ["50 of 60 lines", "Behind (empty) · P"]) {
+    await page.keyboard.press("Enter");
+    await shown(page.getByRole("dialog")).toContain(title);
+  }
+  await expect.poll(() => rows(page, "Lines behind the total").count()).toBe(60);
+  await shown(page.locator("dialog :focus")).toMatch(/^File Line/);
+});

@@ -87,6 +87,8 @@ function Outcome({ reading, isOnly }: { reading: Reading; isOnly: boolean }): Re
   const { pipeline, status, summary, nextStep, correctedBy, counts, details, run, version, sha256 } = reading;
   const { refusal, notes = [], sameAs, replacedBy } = details;
   const { tone, Icon } = STATUS[status];
+  const unassumed =
+    counts.read > 0 ? "It was read just as the pipeline describes it." : "No record was read.";
   const facts: Record<string, ReactNode> = {
     Run: <RunLink id={run} />,
     Version: version,
@@ -124,11 +126,7 @@ function Outcome({ reading, isOnly }: { reading: Reading; isOnly: boolean }): Re
           <dd>
             {notes.length > 0
               ? notes.map((note) => <p key={note}>{oneLine(note)}</p>)
-              : refusal || status === "unmatched"
-                ? "Nothing. It was turned away as a whole."
-                : sha256 === null
-                  ? "Nothing. It was not read."
-                  : "Nothing. It was read just as the pipeline describes it."}
+              : `Nothing. ${unassumed}`}
           </dd>
           {Object.entries(facts).flatMap(([label, fact]) =>
             fact ? [<dt key={label}>{label}</dt>, <dd key={`${label}.`}>{fact}</dd>] : [],

@@ -88,6 +88,7 @@ test("while the project has a mistake, the pages say what becomes of new files",
   await drag(page, { "a.csv": sales("A,P,1,1") });
   await shown(tray).toMatch(/not stored.*drop it again/);
   await shown(main).toContain("New files wait in the folder");
+  expect(folder.files(".dropline/buckets/incoming")).toEqual([]);
 });
 
 test("negative totals, empty keys and many tasks fit a phone, and more lines keep the focus", async () => {

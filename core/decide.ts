@@ -1,15 +1,9 @@
 // What becomes of each upload, given what the ledger already says. Nothing here touches a port.
 import type { LoadTask } from "./pipeline/model.ts";
 import type { Correction } from "./records/inbox.ts";
-import {
-  markOf,
-  originOf,
-  originsOf,
-  refusalOf,
-  rejectsOf,
-  shareMark,
-  withFormerRejects,
-} from "./rejects.ts";
+import { markOf, originsOf, refusalOf, rejectsOf, shareMark, withFormerRejects } from "./rejects.ts";
+import { formerSelf } from "./renames.ts";
+import { ouster, replaces } from "./replaces.ts";
 import { digest } from "./streams.ts";
 import { byAge, type Outcome } from "./upload.ts";
 
@@ -97,6 +91,12 @@ function arrive(read: Outcome, known: Known, repeats: Repeats): Outcome[] {
   const refusal = refusalOf(upload, known);
   if (refusal)
     return ifNews({ ...upload, status: "rejected", details: { ...upload.details, refusal, isOrphan: true } });
+  const former = formerSelf(upload, known);
+  if (former) {
+    const details = { ...upload.details, sameAs: { id: former.id, name: former.name }, isRenamed: true };
+    const kept = new Set([former, ...rejectsOf(former, known)].map(({ id }) => id));
+    return admit({ ...upload, status: "skipped", details }, known, repeats).filter(({ id }) => !kept.has(id));
+  }
   // Were a rejects file replaced by its own copy, the lines mended in its own rejects files would go with it.
   const twins = twinsOf(upload, known);
   const copy = markOf(upload.name) ? twins.find((other) => shareMark(upload, other)) : undefined;
@@ -131,34 +131,14 @@ function* correct(correction: Correction, known: Known, repeats: Repeats): Gener
 
 /** A good upload, after those whose place it takes. */
 function admit(upload: Outcome, known: Known, repeats: Repeats): Outcome[] {
-  const older = where(
-    known,
-    (other) => upload.counts.good > 0 && isCounting(other) && replaces(upload, other, known, repeats),
-  );
+  const ousts = ouster(known, repeats);
+  const older = where(known, (other) => upload.counts.good > 0 && isCounting(other) && ousts(upload, other));
   return [...older.map((other) => replaced(other, upload)), upload];
 }
 
-/** A rejects file is a part of its original, so it replaces, and is replaced by, whatever that would. */
-function replaces(later: Outcome, earlier: Outcome, known: Known, repeats: Repeats): boolean {
-  // A burst asks this of every pair, and few of them have a rejects file.
-  if (!markOf(later.name) && !markOf(earlier.name))
-    return later.name === earlier.name && supersedes(later, earlier, known, repeats);
-  const others = [earlier, ...originsOf(earlier, known)];
-  return [later, ...originsOf(later, known)].some((one) =>
-    others.some((other) => supersedes(one, other, known, repeats)),
-  );
-}
-
-function supersedes(one: Outcome, other: Outcome, known: Known, repeats: Repeats): boolean {
-  const hasGrown = one.name === other.name && one.details.grewFrom?.includes(other.generation) === true;
-  const slot = (upload: Outcome): Outcome | string => originOf(upload, known) ?? upload.name;
-  const isAgain = shareMark(one, other) || (repeats === "replace" && slot(one) === slot(other));
-  const isCopy = one.status === "skipped" && markOf(one.name) !== undefined;
-  return (hasGrown || (isAgain && !isCopy)) && byAge(one, other) > 0;
-}
-
 function replacersOf(upload: Outcome, known: Known, repeats: Repeats): Outcome[] {
-  return where(known, (other) => hadGoodRows(other) && replaces(other, upload, known, repeats));
+  const ousts = ouster(known, repeats);
+  return where(known, (other) => hadGoodRows(other) && ousts(other, upload));
 }
 
 const hadGoodRows = ({ status, counts }: Outcome): boolean => status !== "rejected" && counts.good > 0;

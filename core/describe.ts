@@ -25,6 +25,8 @@ export function describeOutcome({ status, counts, details, changedBy, reason }: 
         ? "Rejected, so nothing in it counts."
         : `Rejected for ${count(counts.bad, "bad line")} out of ${counts.read.toLocaleString("en-US")}, so nothing in it counts.`;
     case "skipped":
+      if (details.isRenamed)
+        return `Skipped: it is the upload ${details.sameAs?.name} (${details.sameAs?.id}) under another name.`;
       return `Skipped: ${twin ? `it has ${twin}` : "the Composer DAG had already counted it"}.`;
     case "replaced":
       return `Replaced by the later upload ${details.replacedBy}, so it no longer counts.`;

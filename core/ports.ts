@@ -12,6 +12,8 @@ export interface StoredObject {
 
 /** A key of an object's metadata: the generations, with commas between, that this one only made longer. */
 export const GREW_FROM = "dropline-grew-from";
+/** Another: the generations that this very file was under its earlier names. */
+export const RENAMED_FROM = "dropline-renamed-from";
 
 /** The generation that a name has while no object is live. */
 export const ABSENT = "0";

@@ -38,6 +38,10 @@ export interface Details {
   replacedBy?: string;
   /** Shorter generations of the same file, which this one replaces whatever `repeats` says. */
   grewFrom?: string[] | undefined;
+  /** The generations that this very file was under earlier names. */
+  renamedFrom?: string[] | undefined;
+  /** Set on one that was skipped for being `sameAs` under another name. */
+  isRenamed?: boolean;
 }
 
 /** An upload, and what has become of it. */

@@ -2,7 +2,7 @@
 import { markOf, marksFor } from "../rejects.ts";
 import { type Entry, latest, type Ledger } from "./ledger.ts";
 
-/** The newest entries of those alike, of their rejects files and originals, and so on from those. */
+/** The newest entries of those alike, of their rejects files, originals and other names, and so on from those. */
 export async function related(
   ledger: Ledger,
   uploads: { name: string; sha256?: string | null }[],
@@ -20,6 +20,9 @@ export async function related(
     if (unexplained.size > 0) originals ??= await ledger.containing("details", '"rejects":"');
     const names = new Set(subjects.map(({ name }) => name));
     const more = [
+      ...[...known.values()].flatMap((entry) =>
+        entry.details.isRenamed && entry.details.sameAs ? [entry, entry.details.sameAs] : [],
+      ),
       ...(rejectsFiles ?? []).filter(({ name }) => marks.has(markOf(name) ?? "")),
       ...(originals ?? []).filter((entry) => marksFor(entry).some((mark) => unexplained.has(mark))),
     ].filter(({ name }) => !names.has(name));

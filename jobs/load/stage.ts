@@ -1,6 +1,6 @@
 // Gives each upload its outcome, and singles out a file that kills the job.
 import { takes } from "../../core/pipeline/match.ts";
-import { ABSENT, GREW_FROM } from "../../core/ports.ts";
+import { ABSENT, GREW_FROM, RENAMED_FROM } from "../../core/ports.ts";
 import type { Finding } from "../../core/reading.ts";
 import type { Request } from "../../core/records/inbox.ts";
 import { collect } from "../../core/streams.ts";
@@ -72,7 +72,8 @@ export class Stager {
     });
     await work.delete(folder + attempt.id);
     const grewFrom = object.metadata[GREW_FROM]?.split(",");
+    const renamedFrom = object.metadata[RENAMED_FROM]?.split(",");
     const notes = grewFrom && !read.status ? [...(read.details?.notes ?? []), SHORTER] : read.details?.notes;
-    return { ...unread, ...read, details: { ...read.details, notes, grewFrom } };
+    return { ...unread, ...read, details: { ...read.details, notes, grewFrom, renamedFrom } };
   }
 }

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { replaceFile, unlessMissing } from "../../core/files.ts";
-import { GREW_FROM, type StoredObject } from "../../core/ports.ts";
+import { GREW_FROM, RENAMED_FROM, type StoredObject } from "../../core/ports.ts";
 import { digest } from "../../core/streams.ts";
 import { readJsonFile, startsWithBytes } from "./files.ts";
 
@@ -42,6 +42,7 @@ export class Generations {
         name,
         all.map((each) => (each === touched ? { ...each, identity } : each)),
       );
+      this.#noteName(identity, name);
       return bare(touched);
     }
     // If the last one was corrected, the file may still start with a shorter one that has loaded.
@@ -51,7 +52,17 @@ export class Generations {
       .filter((each) => this.#keepsBytes && chain.includes(each.generation))
       .filter((each) => startsWithBytes(file, this.bytesOf(each)))
       .map(({ generation }) => generation);
-    return this.add(name, file, file, shorter.length > 0 ? { [GREW_FROM]: shorter.join(",") } : {});
+    const former = this.#keepsBytes ? this.#formerSelves(name, file, identity).filter(isSame) : [];
+    const renamed = new Set(
+      former.flatMap(({ generation, metadata }) => [
+        generation,
+        ...(metadata[RENAMED_FROM]?.split(",") ?? []),
+      ]),
+    );
+    return this.add(name, file, file, {
+      ...(shorter.length > 0 && { [GREW_FROM]: shorter.join(",") }),
+      ...(renamed.size > 0 && { [RENAMED_FROM]: [...renamed].join(",") }),
+    });
   }
 
   /** How long a file that is being put there by hand has still to stay unchanged, before it counts. */
@@ -98,6 +109,7 @@ export class Generations {
     if (this.#keepsBytes) {
       fs.mkdirSync(this.#folder, { recursive: true });
       fs.copyFileSync(file, this.bytesOf(object), fs.constants.COPYFILE_FICLONE);
+      this.#noteName(identity, name);
     }
     // Without kept bytes, an old generation that comes back can count nothing twice, which spares a write.
     const earlier = all.slice(this.#keepsBytes ? 0 : -2);
@@ -113,6 +125,28 @@ export class Generations {
 
   bytesOf({ name, generation }: StoredObject): string {
     return path.join(this.#folder, `${digest(name)}.${generation}`);
+  }
+
+  /** The generations of other names that had this size and time, unless the file is a copy of one still there. */
+  #formerSelves(name: string, file: string, identity: string): Generation[] {
+    const names = unlessMissing(() => fs.readFileSync(this.#namesOf(identity), "utf8").split("\n")) ?? [];
+    const hasLeft = (other: string): boolean => {
+      const old = file.slice(0, -name.length) + other;
+      // Where letter case is ignored, the old name may still lead to the file.
+      return identityOf(old) !== identity || fs.statSync(old).ino === fs.statSync(file).ino;
+    };
+    return names
+      .filter((other) => other !== "" && other !== name && hasLeft(other))
+      .flatMap((other) => this.#read(other).filter((each) => each.identity === identity));
+  }
+
+  /** So that a renamed file is traced without reading every index. */
+  #noteName(identity: string, name: string): void {
+    fs.appendFileSync(this.#namesOf(identity), `${name}\n`);
+  }
+
+  #namesOf(identity: string): string {
+    return path.join(this.#folder, `${digest(identity)}.names`);
   }
 
   #index(name: string): string {

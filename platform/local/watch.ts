@@ -5,6 +5,9 @@ import path from "node:path";
 import { unlessMissing } from "../../core/files.ts";
 import { identityOf, SETTLE_MS } from "./generations.ts";
 
+/** Half copies, and editors' locks and backups, which would count beside the real file. */
+const PASSED_OVER = /^\.|^#.*#$|~$|\.(tmp|temp|partial|filepart|download|swp|bak)$/i;
+
 export class FolderWatcher {
   readonly #folder: string;
   #seen = new Map<string, { identity: string; since: number; isReported: boolean }>();
@@ -33,13 +36,12 @@ export class FolderWatcher {
     return settled;
   }
 
-  /** Hidden files are rsync's half copies and editors' locks, which would count beside the real file. */
   #below(folder: string): string[] {
     const entries = unlessMissing(() =>
       fs.readdirSync(path.join(this.#folder, folder), { withFileTypes: true }),
     );
     return (entries ?? [])
-      .filter(({ name }) => !name.startsWith("."))
+      .filter(({ name }) => !PASSED_OVER.test(name))
       .flatMap((entry) =>
         entry.isDirectory() ? this.#below(`${folder}${entry.name}/`) : folder + entry.name,
       );

@@ -17,7 +17,7 @@ async function stop({ child, done }) {
 test("a file that is copied slowly counts once and whole, and half copies under other names never do", async () => {
   const folder = new Folder();
   const dev = await serve(folder, "dev");
-  for (const name of ["slow.csv.part", ".slow.csv.Xk3a9Q"])
+  for (const name of ["slow.csv.part", ".slow.csv.Xk3a9Q", "slow.csv.tmp", "slow.csv~"])
     folder.write(`${INCOMING}/${name}`, sales("A,P,9,9"));
   // Each piece ends where the file would be valid, and wrong.
   for (const piece of [`${HEADER}A,P,1,1`, ...Array(9).fill(".25\nA,P,1,1"), ".25\n"]) {
@@ -103,4 +103,16 @@ test("what a pipeline has read is not announced again once that pipeline has gon
   const dev = await serve(folder, "dev");
   await expect.poll(() => statuses(dev), SOON).toContain("b.csv loaded");
   expect(await statuses(dev)).toEqual(["b.csv loaded"]);
+});
+
+test("a file that was renamed while it was off counts once, even after a backfill", async () => {
+  const folder = new Folder();
+  await folder.cli("drop", folder.write("a.csv", sales("A,P,1,1")));
+  fs.renameSync(folder.path(`${INCOMING}/a.csv`), folder.path(`${INCOMING}/b.csv`));
+  const dev = await serve(folder, "dev");
+  await expect.poll(() => statuses(dev), SOON).toEqual(["a.csv loaded", "b.csv skipped"]);
+  await stop(dev);
+  fs.renameSync(folder.path(`${INCOMING}/b.csv`), folder.path(`${INCOMING}/c.csv`));
+  expect((await folder.cli("backfill")).stdout).toMatch(/c.csv: Skipped: it is the upload a.csv/);
+  expect([folder.totals(), (await folder.mails()).length]).toEqual([["A,P,1,1"], 1]);
 });

@@ -1,7 +1,14 @@
 import type { Run } from "../../core/history/runs.ts";
-import { oneLine } from "../../core/text.ts";
+import { grouped, oneLine } from "../../core/text.ts";
 
-export const whole = (count: number): string => count.toLocaleString("en-US");
+export const sum = (tally: { count: number }[]): number => tally.reduce((all, { count }) => all + count, 0);
+
+/** Such as "99 loaded, 1 rejected". */
+export const tallied = (tally: { status: string; count: number }[]): string =>
+  tally.map(({ status, count }) => `${whole(count)} ${status}`).join(", ");
+
+/** A part of a row's key, which may be NULL. */
+export const keyPart = (text: string): string => text || "(empty)";
 
 export function duration(ms: number | undefined): string {
   if (ms === undefined) return "";
@@ -31,7 +38,7 @@ export function amount(text: string, places = 0): string {
   const [, integer, fraction = ""] = /^(-?\d+)(?:\.(\d+))?$/.exec(text) ?? [];
   if (!integer) return text;
   const padded = fraction.padEnd(places, "0");
-  return integer.replaceAll(/\B(?=(\d{3})+$)/g, ",") + (padded && `.${padded}`);
+  return grouped(integer) + (padded && `.${padded}`);
 }
 
 /** Why a run was started, for when it has no uploads to name. */

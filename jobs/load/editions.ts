@@ -41,6 +41,8 @@ export function withEdition(
 
 /** YYYYMMDD. */
 function dateIn(timeZone: string, now: Date): string {
+  // Loading the time zones takes as long as a small file's load.
+  if (timeZone === "UTC") return now.toISOString().slice(0, 10).replaceAll("-", "");
   const parts = new Intl.DateTimeFormat("en-US", {
     timeZone,
     year: "numeric",

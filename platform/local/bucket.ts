@@ -11,21 +11,23 @@ import { ABSENT, type Body, type Bucket, type StoredObject, type WriteOptions } 
 import { collect } from "../../core/streams.ts";
 import { readChunks, writeChunks } from "./files.ts";
 import { Generations } from "./generations.ts";
+import { KeptGenerations } from "./kept.ts";
 import { withLock } from "./locks.ts";
 
 export class FolderBucket implements Bucket {
   readonly name: string;
   readonly #state: string;
   readonly #folder: string;
-  readonly #versioned: boolean;
+  readonly #kept: KeptGenerations | undefined;
   readonly #generations: Generations;
 
   constructor(state: string, name: string, { versioned = false } = {}) {
     this.name = name;
     this.#state = state;
     this.#folder = path.join(state, "buckets", name);
-    this.#versioned = versioned;
-    this.#generations = new Generations(path.join(state, "generations", name), versioned);
+    const indexes = path.join(state, "generations", name);
+    this.#kept = versioned ? new KeptGenerations(indexes) : undefined;
+    this.#generations = this.#kept ?? new Generations(indexes);
   }
 
   uri(name: string): string {
@@ -38,7 +40,7 @@ export class FolderBucket implements Bucket {
 
   async stat(name: string, generation?: string): Promise<StoredObject | undefined> {
     const unsettledMs = (): number =>
-      generation === undefined && isPlain(name) ? this.#generations.unsettledMs(name, this.uri(name)) : 0;
+      generation === undefined && isPlain(name) ? (this.#kept?.unsettledMs(name, this.uri(name)) ?? 0) : 0;
     for (let waitMs; (waitMs = unsettledMs()) > 0;) await sleep(waitMs);
     return this.#locked(() => this.#find(name, generation));
   }
@@ -49,7 +51,7 @@ export class FolderBucket implements Bucket {
       if (!object) throw new NotFound(`${this.uri(name)} does not exist`);
       return {
         ...object,
-        fd: fs.openSync(this.#versioned ? this.#generations.bytesOf(object) : this.uri(name), "r"),
+        fd: fs.openSync(this.#kept?.bytesOf(object) ?? this.uri(name), "r"),
       };
     });
     yield* readChunks(fd, sizeBytes);
@@ -88,13 +90,14 @@ export class FolderBucket implements Bucket {
   }
 
   async *list(prefix: string, { versions = false } = {}): AsyncIterable<StoredObject> {
-    if (!versions || !this.#versioned) {
+    const kept = this.#kept;
+    if (!versions || !kept) {
       yield* this.#live(prefix);
       return;
     }
     // Looking at the plain files first makes generations of those that were put there by hand.
     await collect(this.#live(prefix));
-    yield* this.#locked(() => this.#generations.all()).filter(({ name }) => name.startsWith(prefix));
+    yield* this.#locked(() => kept.all()).filter(({ name }) => name.startsWith(prefix));
   }
 
   async *#live(prefix: string): AsyncIterable<StoredObject> {
@@ -110,7 +113,7 @@ export class FolderBucket implements Bucket {
   #find(name: string, generation?: string): StoredObject | undefined {
     if (!isPlain(name)) return undefined;
     // A kept generation is found without a look at the plain file, which may be half copied.
-    if (generation !== undefined && this.#versioned) return this.#generations.kept(name, generation);
+    if (generation !== undefined && this.#kept) return this.#kept.find(name, generation);
     const live = this.#generations.live(name, this.uri(name));
     return generation === undefined || live?.generation === generation ? live : undefined;
   }

@@ -1,160 +1,108 @@
-// What a folder cannot hold: each object's generations and metadata, and the bytes of old generations.
+// What a folder cannot hold: each object's generation and metadata.
 import fs from "node:fs";
 import path from "node:path";
 import { creating, replaceFile, unlessMissing } from "../../core/files.ts";
-import { GREW_FROM, type StoredObject } from "../../core/ports.ts";
+import type { StoredObject } from "../../core/ports.ts";
 import { digest } from "../../core/streams.ts";
-import { readJsonFile, startsWithBytes } from "./files.ts";
+import { readJsonFile } from "./files.ts";
 
 /** The live generation is the one whose `identity` the plain file has, so one rename makes a write happen. */
-interface Generation extends StoredObject {
+export interface Generation extends StoredObject {
   identity: string;
   /** Its write may have died before the rename, and left the one before it live. */
   pending?: boolean;
 }
 
-export const SETTLE_MS = 2000;
+type Metadata = StoredObject["metadata"];
 
-/** Call its methods under the bucket's lock. */
+/** For a bucket that keeps only what is live. Call its methods under the bucket's lock. */
 export class Generations {
-  readonly #folder: string;
-  readonly #keepsBytes: boolean;
+  protected readonly folder: string;
   #latest = 0;
 
-  constructor(folder: string, keepsBytes: boolean) {
-    this.#folder = folder;
-    this.#keepsBytes = keepsBytes;
+  constructor(folder: string) {
+    this.folder = folder;
   }
 
-  /** The generation that a plain file holds. One put there by hand becomes a new one, but a touch makes none. */
+  /** The generation that a plain file holds. */
   live(name: string, file: string): StoredObject | undefined {
     const identity = identityOf(file);
-    if (!identity) return undefined;
-    const all = this.#read(name);
-    const candidates = mayBeLive(all);
-    const known = candidates.findLast((each) => each.identity === identity);
-    if (known) return bare(known);
-    if (!this.#keepsBytes) return ofFile(name, identity);
-    const isSame = (each: Generation): boolean =>
-      fs.statSync(file).size === each.sizeBytes && startsWithBytes(file, this.bytesOf(each));
-    const touched = candidates.findLast(isSame);
-    if (touched) {
-      this.#write(
-        name,
-        all.map((each) => (each === touched ? { ...each, identity } : each)),
-      );
-      return bare(touched);
-    }
-    // If the last one was corrected, the file may still start with a shorter one that has loaded.
-    const last = all.at(-1);
-    const chain = [...(last?.metadata[GREW_FROM]?.split(",") ?? []), last?.generation];
-    const shorter = all
-      .filter((each) => chain.includes(each.generation))
-      .filter((each) => startsWithBytes(file, this.bytesOf(each)))
-      .map(({ generation }) => generation);
-    return this.add(name, file, file, shorter.length > 0 ? { [GREW_FROM]: shorter.join(",") } : {});
-  }
-
-  /** How long a file that is being put there by hand has still to stay unchanged, before it counts. */
-  unsettledMs(name: string, file: string): number {
-    const identity = this.#keepsBytes ? identityOf(file) : undefined;
-    if (!identity || mayBeLive(this.#read(name)).some((each) => each.identity === identity)) return 0;
-    const waitMs = fs.statSync(file).mtimeMs + SETTLE_MS - Date.now();
-    // A time in the future would never come.
-    return waitMs > SETTLE_MS + 1000 ? 0 : waitMs;
-  }
-
-  kept(name: string, generation: string): StoredObject | undefined {
-    const found = this.#read(name).find((each) => each.generation === generation);
-    return found && bare(found);
-  }
-
-  /** Every generation whose bytes are kept, by name and then by age. */
-  all(): StoredObject[] {
-    const indexes = (unlessMissing(() => fs.readdirSync(this.#folder)) ?? []).filter((file) =>
-      file.endsWith(".json"),
-    );
-    return indexes
-      .flatMap((file) => readJsonFile<Generation[]>(path.join(this.#folder, file)) ?? [])
-      .map(bare)
-      .sort((a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name)));
+    return identity === undefined ? undefined : (this.known(name, identity) ?? byTime(name, identity));
   }
 
   /** Makes `file` the next generation, and moves it to `target`. */
-  add(name: string, file: string, target: string, metadata: StoredObject["metadata"]): StoredObject {
-    const all = this.#read(name);
-    // Microseconds, as in Cloud Storage, and never the same twice.
-    const now = Date.now() * 1000 + Number((process.hrtime.bigint() / 1000n) % 1000n);
-    const last = this.#keepsBytes ? all.at(-1) : this.live(name, target);
-    this.#latest = Math.max(now, this.#latest + 1, Number(last?.generation ?? 0) + 1);
-    if (!this.#keepsBytes) fs.utimesSync(file, this.#latest / 1e6, (this.#latest + 0.5) / 1e6);
+  add(name: string, file: string, target: string, metadata: Metadata): StoredObject {
+    const microseconds = this.next(this.live(name, target));
+    fs.utimesSync(file, microseconds / 1e6, (microseconds + 0.5) / 1e6);
     const identity = identityOf(file) ?? "";
-    const object = { ...objectOf(name, parseInt(identity), this.#latest), metadata };
-    const move = (): void => creating(target, () => fs.renameSync(file, target));
-    // With no bytes and no metadata to keep, the file's own time is its generation, unless the disk rounds it.
-    const isPlain = !this.#keepsBytes && Object.keys(metadata).length === 0;
-    if (isPlain && ofFile(name, identity).generation === object.generation) {
-      move();
-      return object;
-    }
-    if (this.#keepsBytes)
-      creating(this.bytesOf(object), () =>
-        fs.copyFileSync(file, this.bytesOf(object), fs.constants.COPYFILE_FICLONE),
-      );
-    // Without kept bytes, an old generation that comes back can count nothing twice, which spares a write.
-    const earlier = all.slice(this.#keepsBytes ? 0 : -2);
-    const pending = earlier.length > 0;
-    this.#write(name, [...earlier, { ...object, identity, pending }]);
-    move();
-    if (this.#keepsBytes && pending) this.#write(name, [...earlier, { ...object, identity }]);
+    const object = objectOf(name, identity, microseconds, metadata);
+    // The file's own time is its generation, so it needs an index only for metadata, or if the disk rounds it.
+    if (Object.keys(metadata).length > 0 || byTime(name, identity).generation !== object.generation)
+      this.write(name, [...this.read(name).slice(-2), { ...object, identity, pending: true }]);
+    creating(target, () => fs.renameSync(file, target));
     return object;
   }
 
   forget(name: string): void {
-    if (!this.#keepsBytes && fs.existsSync(this.#index(name))) fs.rmSync(this.#index(name), { force: true });
+    if (fs.existsSync(this.#index(name))) fs.unlinkSync(this.#index(name));
   }
 
-  bytesOf({ name, generation }: StoredObject): string {
-    return path.join(this.#folder, `${digest(name)}.${generation}`);
+  protected known(name: string, identity: string): StoredObject | undefined {
+    const found = mayBeLive(this.read(name)).findLast((each) => each.identity === identity);
+    return found && bare(found);
   }
 
-  #index(name: string): string {
-    return path.join(this.#folder, `${digest(name)}.json`);
+  /** Microseconds, as in Cloud Storage, and never the same twice. */
+  protected next(last: StoredObject | undefined): number {
+    const now = Date.now() * 1000 + Number((process.hrtime.bigint() / 1000n) % 1000n);
+    return (this.#latest = Math.max(now, this.#latest + 1, Number(last?.generation ?? 0) + 1));
   }
 
-  #read(name: string): Generation[] {
+  protected read(name: string): Generation[] {
     return readJsonFile<Generation[]>(this.#index(name)) ?? [];
   }
 
-  #write(name: string, all: Generation[]): void {
+  protected write(name: string, all: Generation[]): void {
     replaceFile(this.#index(name), JSON.stringify(all));
+  }
+
+  #index(name: string): string {
+    return path.join(this.folder, `${digest(name)}.json`);
   }
 }
 
+/** A file's size and time. */
 export function identityOf(file: string): string | undefined {
   const stats = unlessMissing(() => fs.statSync(file, { bigint: true, throwIfNoEntry: false }));
   return stats?.isFile() ? `${stats.size}:${stats.mtimeNs}` : undefined;
 }
 
-function objectOf(name: string, sizeBytes: number, microseconds: number): StoredObject {
+export function objectOf(
+  name: string,
+  identity: string,
+  microseconds: number,
+  metadata: Metadata,
+): StoredObject {
   const created = new Date(microseconds / 1000).toISOString();
-  return { name, generation: String(microseconds), sizeBytes, created, updated: created, metadata: {} };
+  return {
+    name,
+    generation: String(microseconds),
+    sizeBytes: parseInt(identity),
+    created,
+    updated: created,
+    metadata,
+  };
 }
 
-function ofFile(name: string, identity: string): StoredObject {
-  const [size, nanoseconds = "0"] = identity.split(":");
-  return objectOf(name, Number(size), Number(BigInt(nanoseconds) / 1000n));
+function byTime(name: string, identity: string): StoredObject {
+  return objectOf(name, identity, Number(BigInt(identity.replace(/.*:/, "")) / 1000n), {});
 }
 
-function mayBeLive(all: Generation[]): Generation[] {
-  return all.slice(
-    Math.max(
-      0,
-      all.findLastIndex(({ pending }) => !pending),
-    ),
-  );
+export function mayBeLive(all: Generation[]): Generation[] {
+  const lastDone = all.findLastIndex(({ pending }) => !pending);
+  return all.slice(Math.max(0, lastDone));
 }
 
-function bare({ identity: _, pending: __, ...object }: Generation): StoredObject {
+export function bare({ identity: _, pending: __, ...object }: Generation): StoredObject {
   return object;
 }

@@ -17,7 +17,7 @@ async function stop({ child, done }) {
 test("a file that is copied slowly counts once and whole, and half copies under other names never do", async () => {
   const folder = new Folder();
   const dev = await serve(folder, "dev");
-  for (const name of ["slow.csv.part", ".slow.csv.Xk3a9Q"])
+  for (const name of ["slow.csv.part", ".slow.csv.Xk3a9Q", "slow.csv.tmp", "slow.csv~"])
     folder.write(`${INCOMING}/${name}`, sales("A,P,9,9"));
   // Each piece ends where the file would be valid, and wrong.
   for (const piece of [`${HEADER}A,P,1,1`, ...Array(9).fill(".25\nA,P,1,1"), ".25\n"]) {
@@ -70,4 +70,49 @@ test("files wait while a pipeline has a mistake, and are then read by the mended
   expect([await statuses(dev), dev.output.stderr.match(/sales.yaml/g).length]).toEqual([[], 1]);
   folder.replace("pipelines/sales.yaml", "alias:", "aliases:");
   await expect.poll(() => folder.totals(), SOON).toEqual(["A,P,1,1"]);
+});
+
+test("files dropped together share a mail however slowly they come, and a closed tab loses nothing", async () => {
+  const folder = new Folder();
+  const dev = await serve(folder, "dev");
+  const put = async (name, body) =>
+    (await fetch(`${dev.url}/api/incoming?name=${name}`, { method: "PUT", body, duplex: "half" })).json();
+  async function* slowly() {
+    yield Buffer.from(HEADER);
+    await sleep(6000);
+    yield Buffer.from("B,P,1,1\n");
+  }
+  const stored = [await put("a.csv", sales("A,P,1,1")), await put("b.csv", slowly())];
+  expect(await statuses(dev)).toEqual([]);
+  await dev.post("/arrivals", stored);
+  await put("c.csv", sales("C,P,1,1"));
+  await expect.poll(() => folder.totals(), SOON).toEqual(["A,P,1,1", "B,P,1,1", "C,P,1,1"]);
+  await stop(dev);
+  expect(await folder.mails()).toHaveLength(2);
+});
+
+test("what a pipeline has read is not announced again once that pipeline has gone", async () => {
+  const folder = new Folder();
+  await folder.cli("drop", folder.write("a.csv", sales("A,P,1,1")));
+  folder.write(
+    "pipelines/other.yaml",
+    folder.read("pipelines/sales.yaml").replaceAll("sales_data.", "other."),
+  );
+  fs.rmSync(folder.path("pipelines/sales.yaml"));
+  folder.write(`${INCOMING}/b.csv`, sales("B,P,1,1"));
+  const dev = await serve(folder, "dev");
+  await expect.poll(() => statuses(dev), SOON).toContain("b.csv loaded");
+  expect(await statuses(dev)).toEqual(["b.csv loaded"]);
+});
+
+test("a file that was renamed while it was off counts once, even after a backfill", async () => {
+  const folder = new Folder();
+  await folder.cli("drop", folder.write("a.csv", sales("A,P,1,1")));
+  fs.renameSync(folder.path(`${INCOMING}/a.csv`), folder.path(`${INCOMING}/b.csv`));
+  const dev = await serve(folder, "dev");
+  await expect.poll(() => statuses(dev), SOON).toEqual(["a.csv loaded", "b.csv skipped"]);
+  await stop(dev);
+  fs.renameSync(folder.path(`${INCOMING}/b.csv`), folder.path(`${INCOMING}/c.csv`));
+  expect((await folder.cli("backfill")).stdout).toMatch(/c.csv: Skipped: it is the upload a.csv/);
+  expect([folder.totals(), (await folder.mails()).length]).toEqual([["A,P,1,1"], 1]);
 });

@@ -1,9 +1,8 @@
 // An upload's bad lines as a sheet would show them, with what is wrong under each.
 import type { ReactNode } from "react";
 import type { Excerpt } from "../../../../core/reading.ts";
-import { oneLine } from "../../../../core/text.ts";
+import { grouped, oneLine } from "../../../../core/text.ts";
 import type { Reading } from "../../../server/upload.ts";
-import { whole } from "../../format.ts";
 import { Card, Scroller } from "../../parts/layout.tsx";
 import { DownloadLink } from "../../parts/links.tsx";
 
@@ -28,7 +27,7 @@ export function BadLines({
   const file = (name: string): string => `/uploads/${id}/files/${name}?pipeline=${pipeline}`;
   return (
     <Card
-      title={lines.length < counts.bad ? `The first of ${whole(counts.bad)} bad lines` : "Bad lines"}
+      title={lines.length < counts.bad ? `The first of ${grouped(counts.bad)} bad lines` : "Bad lines"}
       aside={
         <>
           {list && <DownloadLink path={file("list")}>All findings</DownloadLink>}

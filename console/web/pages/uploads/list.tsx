@@ -2,9 +2,10 @@ import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Upload } from "../../../../core/history/uploads.ts";
+import { grouped } from "../../../../core/text.ts";
 import { useLive, usePulse } from "../../api.ts";
 import { useChoices } from "../../choices.ts";
-import { size, whole } from "../../format.ts";
+import { size } from "../../format.ts";
 import { DropButton } from "../../parts/drop.tsx";
 import { Answer, Empty, Heading, More, Time } from "../../parts/layout.tsx";
 import { UploadLink } from "../../parts/links.tsx";
@@ -30,14 +31,14 @@ const FIELDS: Field<Upload>[] = [
   {
     heading: "Good",
     className: "number spare",
-    cell: (upload) => "counts" in upload && whole(upload.counts.good),
+    cell: (upload) => "counts" in upload && grouped(upload.counts.good),
   },
   {
     heading: "Bad",
     className: "number spare",
     cell: (upload) =>
       "counts" in upload && (
-        <span className={upload.counts.bad > 0 ? "bad" : "quiet"}>{whole(upload.counts.bad)}</span>
+        <span className={upload.counts.bad > 0 ? "bad" : "quiet"}>{grouped(upload.counts.bad)}</span>
       ),
   },
   {

@@ -1,10 +1,10 @@
 import { Clock } from "lucide-react";
 import type { ReactNode } from "react";
 import { describeFinding } from "../../../../core/describe.ts";
-import { oneLine } from "../../../../core/text.ts";
+import { grouped, oneLine } from "../../../../core/text.ts";
 import type { Reading, UploadPage as Page } from "../../../server/upload.ts";
 import { useLive, useStart } from "../../api.ts";
-import { size, whole } from "../../format.ts";
+import { size } from "../../format.ts";
 import { Answer, Card, Failure, Heading, Notice, Scroller, Time } from "../../parts/layout.tsx";
 import { DownloadLink, RunLink, UploadLink } from "../../parts/links.tsx";
 import { Badge, STATUS } from "../../parts/status.tsx";
@@ -19,6 +19,7 @@ function Shown({ upload, readings, waitingIn, start }: Page): ReactNode {
   const { id, name, created } = upload;
   const reread = useStart(`/uploads/${id}/rerun`);
   const statuses = new Set([upload, ...readings].map(({ status }) => status));
+  const isUncorrected = readings.some(({ status, correctedBy }) => status === "rejected" && !correctedBy);
   return (
     <>
       <Heading
@@ -33,7 +34,7 @@ function Shown({ upload, readings, waitingIn, start }: Page): ReactNode {
           </>
         }
       >
-        {(statuses.has("rejected") || statuses.has("unmatched")) && (
+        {(isUncorrected || statuses.has("unmatched")) && (
           <button
             type="button"
             title="For when the pipeline was at fault, and has been changed"
@@ -83,9 +84,11 @@ function Shown({ upload, readings, waitingIn, start }: Page): ReactNode {
 }
 
 function Outcome({ reading, isOnly }: { reading: Reading; isOnly: boolean }): ReactNode {
-  const { pipeline, status, summary, nextStep, counts, details, run, version, sha256 } = reading;
+  const { pipeline, status, summary, nextStep, correctedBy, counts, details, run, version, sha256 } = reading;
   const { refusal, notes = [], sameAs, replacedBy } = details;
   const { tone, Icon } = STATUS[status];
+  const unassumed =
+    counts.read > 0 ? "It was read just as the pipeline describes it." : "No record was read.";
   const facts: Record<string, ReactNode> = {
     Run: <RunLink id={run} />,
     Version: version,
@@ -100,7 +103,12 @@ function Outcome({ reading, isOnly }: { reading: Reading; isOnly: boolean }): Re
         Icon={Icon}
         title={oneLine(isOnly ? summary : `${pipeline}: ${summary}`)}
       >
-        {refusal && <p>{describeFinding(refusal)}</p>}
+        {refusal && <p>{describeFinding(correctedBy ? { ...refusal, remedy: "" } : refusal)}</p>}
+        {correctedBy && (
+          <p>
+            Corrected by <UploadLink {...correctedBy} />. Do not upload it again.
+          </p>
+        )}
         {nextStep && <p>{oneLine(nextStep)}</p>}
       </Notice>
       <BadLines reading={reading} />
@@ -109,7 +117,7 @@ function Outcome({ reading, isOnly }: { reading: Reading; isOnly: boolean }): Re
           {Object.entries({ ...counts }).map(([kind, amount]) => (
             <div key={kind} className={kind === "bad" && amount > 0 ? "bad" : undefined}>
               <h3>{kind === "read" ? "Records read" : kind}</h3>
-              <b>{whole(amount)}</b>
+              <b>{grouped(amount)}</b>
             </div>
           ))}
         </div>
@@ -118,7 +126,7 @@ function Outcome({ reading, isOnly }: { reading: Reading; isOnly: boolean }): Re
           <dd>
             {notes.length > 0
               ? notes.map((note) => <p key={note}>{oneLine(note)}</p>)
-              : "Nothing. It was read just as the pipeline describes it."}
+              : `Nothing. ${unassumed}`}
           </dd>
           {Object.entries(facts).flatMap(([label, fact]) =>
             fact ? [<dt key={label}>{label}</dt>, <dd key={`${label}.`}>{fact}</dd>] : [],

@@ -82,24 +82,17 @@ export function addUp(csv: Uint8Array, schema: InputColumn[]): { ends: number[];
   const ends: number[] = [];
   for (let at = 0, column = 0; at < csv.length; at++) {
     let code = csv[at] ?? LINE_FEED;
-    if (!isNumber[column]) {
-      for (
-        let isQuoted = false;
-        isQuoted || (code !== COMMA && code !== LINE_FEED);
-        code = csv[++at] ?? LINE_FEED
-      )
-        if (code === QUOTE) isQuoted = !isQuoted;
+    if (isNumber[column] === 0) {
+      for (; code === QUOTE; code = csv[++at] ?? LINE_FEED) at = csv.indexOf(QUOTE, at + 1);
+      while (code > COMMA || (code !== COMMA && code !== LINE_FEED)) code = csv[++at] ?? LINE_FEED;
     } else if (code > COMMA) {
       let digits = 0;
-      let scale = 0;
-      const sign = code === MINUS ? -1 : 1;
-      for (; code > COMMA; code = csv[++at] ?? LINE_FEED) {
-        if (code === POINT) scale = 1;
-        if (code < ZERO) continue;
-        digits = digits * 10 + code - ZERO;
-        scale *= 10;
-      }
-      sums[column] = (sums[column] ?? 0) + (sign * digits) / (scale || 1);
+      let scale = code === MINUS ? -1 : 1;
+      if (code === MINUS) code = csv[++at] ?? LINE_FEED;
+      for (; code >= ZERO; code = csv[++at] ?? LINE_FEED) digits = digits * 10 + (code - ZERO);
+      if (code === POINT)
+        for (; (code = csv[++at] ?? LINE_FEED) >= ZERO; scale *= 10) digits = digits * 10 + (code - ZERO);
+      sums[column] = (sums[column] ?? 0) + digits / scale;
       isFilled[column] = 1;
     }
     column = code === LINE_FEED ? 0 : column + 1;

@@ -5,7 +5,7 @@ export const sum = (tally: { count: number }[]): number => tally.reduce((all, { 
 
 /** Such as "99 loaded, 1 rejected". */
 export const tallied = (tally: { status: string; count: number }[]): string =>
-  tally.map(({ status, count }) => `${whole(count)} ${status}`).join(", ");
+  tally.map(({ status, count }) => `${grouped(count)} ${status}`).join(", ");
 
 /** A part of a row's key, which may be NULL. */
 export const keyPart = (text: string): string => text || "(empty)";

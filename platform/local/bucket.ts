@@ -64,11 +64,13 @@ export class FolderBucket implements Bucket {
   ): Promise<StoredObject> {
     if (!isPlain(name))
       throw new Mistake(`${JSON.stringify(name)} cannot be an object's name. Rename the file.`);
+    // Exports and the like are flushed to the disk. An upload's sender still has it, and scratch is made again.
+    const isOnlyCopy = !this.#kept && !name.startsWith("scratch/");
     const temporary = path.join(this.#state, "tmp", randomUUID());
 
     try {
       if (typeof body === "string") creating(temporary, () => fs.writeFileSync(temporary, body));
-      else await writeChunks(temporary, body, !name.startsWith("scratch/"));
+      else await writeChunks(temporary, body, isOnlyCopy);
       return this.#locked(() => {
         this.#require(name, ifGeneration);
 

@@ -43,6 +43,14 @@ export async function* readChunks(fd: number, sizeBytes: number): AsyncIterable<
   else yield readAndClose(fd);
 }
 
+export function copyFile(from: string, to: string, sizeBytes: number): void {
+  creating(to, () => {
+    // The system's copy has ext4 write the file out at once, which takes a millisecond.
+    if (sizeBytes > SMALL_BYTES) fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
+    else fs.writeFileSync(to, fs.readFileSync(from));
+  });
+}
+
 function readAndClose(fd: number): Buffer {
   try {
     return fs.readFileSync(fd);

@@ -4,7 +4,7 @@ import path from "node:path";
 import { creating, unlessMissing } from "../../core/files.ts";
 import { GREW_FROM, RENAMED_FROM, type StoredObject } from "../../core/ports.ts";
 import { digest } from "../../core/streams.ts";
-import { readJsonFile, startsWithBytes } from "./files.ts";
+import { copyFile, readJsonFile, startsWithBytes } from "./files.ts";
 import { bare, type Generation, Generations, identityOf, mayBeLive, objectOf } from "./generations.ts";
 
 export const SETTLE_MS = 2000;
@@ -22,8 +22,7 @@ export class KeptGenerations extends Generations {
     const earlier = this.read(name);
     const identity = identityOf(file) ?? "";
     const object = objectOf(name, identity, this.next(earlier.at(-1)), metadata);
-    const copy = this.bytesOf(object);
-    creating(copy, () => fs.copyFileSync(file, copy, fs.constants.COPYFILE_FICLONE));
+    copyFile(file, this.bytesOf(object), object.sizeBytes);
     this.#noteName(identity, name);
     const pending = earlier.length > 0;
     this.write(name, [...earlier, { ...object, identity, pending }]);

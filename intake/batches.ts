@@ -62,9 +62,8 @@ export class BatchReader {
     const { hasPoint } = this.#conventions;
     if (this.#clean?.hasPoint !== hasPoint)
       this.#clean = { hasPoint, lines: CleanLines.of(schema, this.#layout, hasPoint) };
-    const clean = this.#clean.lines?.read(text);
-    if (clean === undefined) return undefined;
-    const csv = Buffer.from(clean);
+    const csv = this.#clean.lines?.read(text);
+    if (!csv) return undefined;
     const { ends, sums } = addUp(csv, schema);
     this.#table?.pass(sums, ends.length);
     this.counts.read += ends.length;

@@ -66,11 +66,14 @@ export class CleanLines {
   }
 
   /** Takes whole lines. Gives them as CSV if every one is clean. */
-  read(text: string): string | undefined {
+  read(text: string): Buffer | undefined {
     for (this.#lines.lastIndex = 0; this.#lines.lastIndex < text.length;)
       if (!this.#lines.test(text)) return undefined;
-    if (TOTAL_WORD.test(text) || hasGuard(text) || text !== text.normalize()) return undefined;
-    return this.#reorder ? text.replace(...this.#reorder) : text;
+    const isAscii = Buffer.byteLength(text) === text.length;
+    if (TOTAL_WORD.test(text) || (!isAscii && (hasGuard(text) || text !== text.normalize())))
+      return undefined;
+    // ASCII is the same in both encodings, and this one is a plain copy.
+    return Buffer.from(this.#reorder ? text.replace(...this.#reorder) : text, isAscii ? "latin1" : "utf8");
   }
 }
 

@@ -8,9 +8,16 @@ export function isIgnored(name: string): boolean {
   return IGNORED.test(name);
 }
 
-export function takes(pipeline: Pipeline, name: string): boolean {
-  const ignore = pipeline.match.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
-  const globs = pipeline.match.filter((glob) => !glob.startsWith("!"));
-  const options = { ignore, flags: "is", dot: true, windows: false };
-  return !isIgnored(name) && picomatch.isMatch(name, globs.length > 0 ? globs : "**", options);
+const matchers = new WeakMap<string[], (name: string) => boolean>();
+
+export function takes({ match }: Pipeline, name: string): boolean {
+  const matches = matchers.get(match) ?? matcherOf(match);
+  matchers.set(match, matches);
+  return !isIgnored(name) && matches(name);
+}
+
+function matcherOf(match: string[]): (name: string) => boolean {
+  const ignore = match.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+  const globs = match.filter((glob) => !glob.startsWith("!"));
+  return picomatch(globs.length > 0 ? globs : "**", { ignore, flags: "is", dot: true, windows: false });
 }

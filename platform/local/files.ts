@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 
-import { pipeline } from "node:stream/promises";
+import { promisify } from "node:util";
 import { creating, unlessMissing } from "../../core/files.ts";
 
 export function readJsonFile<T>(file: string): T | undefined {
@@ -59,12 +59,28 @@ function readAndClose(fd: number): Buffer {
   }
 }
 
-/** The file is opened at once, so that a failed write cannot create it after it has been cleared away. */
+const [writeFile, fsync] = [promisify(fs.writeFile), promisify(fs.fsync)];
+
 export async function writeChunks(
   file: string,
   body: AsyncIterable<string | Uint8Array>,
   flush: boolean,
 ): Promise<void> {
   const fd = creating(file, () => fs.openSync(file, "w"));
-  await pipeline(body, fs.createWriteStream("", { fd, flush, highWaterMark: CHUNK_BYTES }));
+  try {
+    // One piece is written while the next is made. A stream would cost a small file more than its bytes do.
+    let writing: Promise<unknown> | undefined;
+    try {
+      for await (const chunk of body) {
+        await writing;
+        if (chunk.length < SMALL_BYTES) fs.writeFileSync(fd, chunk);
+        else (writing = writeFile(fd, chunk)).catch(() => {});
+      }
+    } finally {
+      await writing;
+    }
+    if (flush) await fsync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
 }

@@ -11,12 +11,13 @@ export default defineConfig({
     maxWorkers: 3,
     projects: [
       project("parts", {
-        include: ["test/!(browser|cloud|processes|simulation)/**/*.test.js"],
+        include: ["test/!(browser|cloud|install|processes|simulation)/**/*.test.js"],
         isolate: false,
       }),
       // It replaces modules and the clock, so it shares no worker.
       project("simulation", { include: ["test/simulation/*.test.js"] }),
       project("processes", { include: ["test/processes/*.test.js"] }),
+      project("install", { include: ["test/install/*.test.js"], testTimeout: 600_000 }),
       project("browser", { include: ["test/browser/*.test.js"] }),
     ],
   },

@@ -1,7 +1,7 @@
 // Small drops onto a long history, beside the bare sum over the very same table.
 import fs from "node:fs";
 import path from "node:path";
-import { drop, init } from "./contenders/dropline.ts";
+import { drop, dropMany, init } from "./contenders/dropline.ts";
 import { bareDuckDb } from "./contenders/floor.ts";
 import { addTo, checkExport, type Sales, smallFiles } from "./data.ts";
 import type { Measure } from "./measure.ts";
@@ -9,7 +9,6 @@ import { CACHE, cached, remove, scratch } from "./places.ts";
 import type { Results } from "./report.ts";
 
 export const BARE_SUM = "its sum alone";
-const FILES_PER_DROP = 500;
 
 export async function ontoHistory(
   { small, large }: Record<"small" | "large", Sales>,
@@ -20,8 +19,7 @@ export async function ontoHistory(
   const built = await cached(name, async (folder) => {
     await init(folder);
     // The small files go first, so that the large one is summed only once.
-    for (let at = 0; at < small.files.length; at += FILES_PER_DROP)
-      await drop(small.files.slice(at, at + FILES_PER_DROP), folder);
+    await dropMany(small.files, folder);
     await drop(large.files, folder);
   });
   // The project's own files are written anew, in case the product has changed them.

@@ -4,6 +4,7 @@ import { costOf } from "./google/cost.ts";
 import { loadOnGoogle } from "./google/load.ts";
 import { startTimes } from "./google/start.ts";
 import { BARE_SUM, ontoHistory } from "./history.ts";
+import { pageTimes } from "./pages.ts";
 import { type Name, race } from "./race.ts";
 import { amount, inMegabytes, inSeconds, medianOf, printResults, printTable, printTarget } from "./report.ts";
 import type { Results } from "./report.ts";
@@ -27,6 +28,9 @@ const UPLOADS = 10_000;
 const heading = (text: string): void => console.log(`\n${text}`);
 const against = (results: Results, name: Name): number =>
   medianOf(results, "dropline") / medianOf(results, name);
+
+const slowestOf = (results: Results): number =>
+  Math.max(...[...results.keys()].map((name) => medianOf(results, name)));
 
 function printPeerTargets(results: Results): void {
   printTarget("ahead of Airflow", against(results, "airflow"), 1);
@@ -88,12 +92,19 @@ export const SCENARIOS: Record<string, (options: Options) => Promise<void>> = {
     printTarget("at most 1 s more than the sum alone", more, 1, inSeconds);
   },
 
+  async pages({ runs = 5, scaled }) {
+    heading(`pages: the console's answers, with ${amount(scaled(UPLOADS))} runs and as many uploads`);
+    const results = await pageTimes(await smallFiles(scaled(UPLOADS)), runs);
+    printResults(results);
+    printTarget("every page under 200 ms", slowestOf(results), 0.2, inSeconds);
+  },
+
   async start({ runs = 9 }) {
     heading("start: a job on Google's platform, from its start to its first request");
     const results = await startTimes(runs);
     printResults(results);
-    const slowest = Math.max(...[...results.keys()].map((job) => medianOf(results, job)));
-    printTarget("every job under 400 ms", slowest, 0.4, inSeconds);
+
+    printTarget("every job under 400 ms", slowestOf(results), 0.4, inSeconds);
   },
 
   async cost({ scaled }) {

@@ -1,9 +1,7 @@
 // The four-task DAG on an Airflow that is already running, from the REST call to the mail's arrival.
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import net from "node:net";
 import path from "node:path";
-import { memoryOf, peakDuring, secondsSince, start, until } from "../measure.ts";
+import { freePort, memoryOf, peakDuring, secondsSince, start, until } from "../measure.ts";
 import { PEERS, pythonEnv, pythonWith, scratch } from "../places.ts";
 import { inMegabytes } from "../report.ts";
 import { asPeer, type Contender } from "./contender.ts";
@@ -93,12 +91,4 @@ export async function airflow(): Promise<Contender> {
       await Promise.all(services.map((service) => service.stop()));
     },
   };
-}
-
-async function freePort(): Promise<number> {
-  const server = net.createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as net.AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }

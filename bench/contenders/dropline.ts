@@ -5,7 +5,8 @@ import { start, timed } from "../measure.ts";
 import { inRepo, remove } from "../places.ts";
 import { type Contender, hasMail, type Outcome } from "./contender.ts";
 
-const CLI = [process.execPath, inRepo("dist/cli/main.js")];
+const FILES_PER_DROP = 500;
+export const CLI = [process.execPath, inRepo("dist/cli/main.js")];
 /** So that no setting sends the mail elsewhere. */
 const env = { ...process.env, DROPLINE_LOCAL_SMTP_URL: "" };
 
@@ -21,6 +22,11 @@ export async function drop(files: string[], project: string): Promise<Outcome> {
   const outgoing = path.join(project, ".dropline/buckets/outgoing");
   const days = fs.readdirSync(outgoing).filter((name) => name.endsWith(".csv"));
   return { ...measure, exported: path.join(outgoing, days.sort().at(-1) ?? "") };
+}
+
+export async function dropMany(files: string[], project: string): Promise<void> {
+  for (let at = 0; at < files.length; at += FILES_PER_DROP)
+    await drop(files.slice(at, at + FILES_PER_DROP), project);
 }
 
 export const dropline = async (): Promise<Contender> => ({

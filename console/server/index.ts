@@ -12,6 +12,7 @@ import { PACKAGE_ROOT } from "../../core/package.ts";
 import { api } from "./api.ts";
 import { Drops } from "./drop.ts";
 import { guard } from "./guard.ts";
+import { pulse } from "./pulse.ts";
 import type { Site } from "./site.ts";
 
 const PAGES = path.join(PACKAGE_ROOT, "dist/console/web");
@@ -33,6 +34,8 @@ export async function openConsole(
       return c.json({ error: messageOf(error) }, status);
     });
 
+  // The first look at a long history is the slow one, and no page should have to wait for it.
+  await pulse(site);
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   // A large file takes longer to reach a deployment than Node's limit for a request.
   const server = createServer({ requestTimeout: 0 }, (request, response) => void listener(request, response));

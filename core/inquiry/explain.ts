@@ -1,13 +1,13 @@
 // The uploads and lines behind a total.
 import { type Column, findColumn, toBillionths } from "../columns.ts";
 import { Mistake } from "../errors.ts";
+import { searchLedger } from "../history/search.ts";
 import type { Pipeline } from "../pipeline/model.ts";
 import { isInferred } from "../pipeline/names.ts";
 import type { Nested, Row, Sql, Warehouse } from "../ports.ts";
 import { columnList, quote, select } from "../sql.ts";
 import { digest, mapFew } from "../streams.ts";
-import { latest, Ledger } from "../tables/ledger.ts";
-import { byAge } from "../upload.ts";
+
 import { type Direct, directAggregates, over } from "./rewrite.ts";
 
 export interface Share {
@@ -77,35 +77,26 @@ export async function explain(
     params: inRows.params,
   });
   const lineCounts = new Map(counts.map((row) => [String(row._upload_id), Number(row.n)]));
-  const entries = [...latest(await new Ledger(warehouse, pipeline).all()).values()]
-    .filter(({ id }) => totals.length > 0 && lineCounts.has(id))
-    .sort((a, b) => byAge(b, a));
-  const groups = [...entries.slice(0, limit).map((entry) => [entry]), entries.slice(limit)].filter(
-    (group) => group.length > 0,
-  );
+  const ids = totals.length > 0 ? [...lineCounts.keys()] : [];
+  const newest = await searchLedger(warehouse, [pipeline], { ids, limit });
+  const older = ids.filter((id) => !newest.some((entry) => entry.id === id));
+  const groups = [...newest.map(({ id }) => [id]), older].filter((group) => group.length > 0);
 
   const amounts = columns.filter(
     ({ name, type }) => ["INT64", "NUMERIC"].includes(type) && !task.key.includes(name),
   );
-  const parts = await sharesOf(
-    warehouse,
-    pipeline,
-    task,
-    groups.map((group) => group.map(({ id }) => id)),
-    amounts,
-    inTotals,
-  );
+  const parts = await sharesOf(warehouse, pipeline, task, groups, amounts, inTotals);
   const sum = (rows: Row[], name: string): bigint =>
     rows.reduce((all, row) => all + toBillionths(String(row[name] ?? 0)), 0n);
   const additive = amounts.map(({ name }) => name).filter((name) => sum(parts, name) === sum(totals, name));
 
   const uploads = groups.map((group, at): Share => {
-    const [first] = at < limit ? group : [];
+    const first = newest[at];
     return {
       id: first?.id ?? null,
       name: first?.name ?? `${group.length} older`,
       created: first?.created ?? null,
-      lines: group.reduce((all, { id }) => all + (lineCounts.get(id) ?? 0), 0),
+      lines: group.reduce((all, id) => all + (lineCounts.get(id) ?? 0), 0),
       shares: Object.fromEntries(additive.map((name) => [name, parts[at]?.[name] ?? "0"])),
     };
   });

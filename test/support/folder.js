@@ -23,6 +23,8 @@ export class Folder {
   root = scratchFolder();
   env = {};
   input = "";
+  /** Where the built programs are. */
+  dist = path.join(REPO, "dist");
 
   /** The sales project, unless it is to be empty or one of examples/. */
   constructor({ empty = false, example } = {}) {
@@ -93,7 +95,7 @@ export class Folder {
   /** Starts one of the built programs here. */
   start(program, args) {
     const env = { ...process.env, DROPLINE_LOCAL_SMTP_URL: "", NOTIFY_TO: "", ALERT_TO: "", ...this.env };
-    const child = spawn(process.execPath, [path.join(REPO, "dist", program), ...args], {
+    const child = spawn(process.execPath, [path.join(this.dist, program), ...args], {
       cwd: this.root,
       env,
     });

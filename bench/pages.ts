@@ -1,0 +1,81 @@
+// How long the console takes to answer each page, with a long history behind it.
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { OverviewPage } from "../console/server/overview.ts";
+import type { Execution } from "../core/ports.ts";
+import { CLI, dropMany, init } from "./contenders/dropline.ts";
+import type { Sales } from "./data.ts";
+import { freePort, secondsSince, start } from "./measure.ts";
+import { scratch } from "./places.ts";
+import type { Results } from "./report.ts";
+
+/** Long enough for the warehouse to be closed, as it is between a person's clicks. */
+const PAUSE_MS = 1200;
+
+export async function pageTimes({ files }: Sales, runs: number): Promise<Results> {
+  const project = scratch();
+  await init(project);
+  await dropMany(files, project);
+  multiplyRuns(path.join(project, ".dropline"), files.length);
+
+  const port = await freePort();
+  const dev = start({ words: [...CLI, "dev", `--port=${port}`], cwd: project });
+  async function get<T>(address: string): Promise<T> {
+    const response = await fetch(`http://127.0.0.1:${port}/api${address}`);
+    if (!response.ok) throw new Error(`${address}: ${await response.text()}`);
+    return (await response.json()) as T;
+  }
+  while (!(await get("/pulse").catch(() => undefined))) await Promise.race([dev.output, sleep(100)]);
+  // dev first looks for files that came while it was off.
+  await sleep(8000);
+
+  const [run] = (await get<OverviewPage>("/pipelines/sales?limit=1")).runs;
+  const upload = `/uploads/${run?.uploads[0]?.id}`;
+  const pages: Record<string, (turn: number) => string> = {
+    // Another limit each time, so that the grid is not the one remembered.
+    Overview: (turn) => `/pipelines/sales?limit=${10 + turn}`,
+    Run: () => `/runs/${run?.id}`,
+    Uploads: () => "/uploads",
+    "Uploads, searched": () => "/uploads?text=77&status=loaded",
+    "One upload": () => upload,
+    "Its preview": () => `${upload}/preview/retract`,
+    Totals: () => "/totals/sales/export",
+    "Behind a total": () => "/explain/sales?key=product_id%3DPRD001",
+    Mail: () => "/mail",
+    "The poll": () => "/pulse",
+  };
+  const results: Results = new Map();
+  for (const [page, address] of Object.entries(pages)) {
+    const measures = [];
+    for (let turn = 0; turn < runs; turn++) {
+      await sleep(PAUSE_MS);
+      const began = performance.now();
+      await get(address(turn));
+      measures.push({ seconds: secondsSince(began), peakBytes: NaN });
+    }
+    results.set(page, measures);
+  }
+  await dev.stop();
+  return results;
+}
+
+/** Making so many for real would take an hour, so the records of one are copied to earlier times. */
+function multiplyRuns(state: string, wanted: number): void {
+  const [executions, attempts] = [
+    path.join(state, "executions/sales"),
+    path.join(state, "buckets/work/attempts/sales"),
+  ];
+  const real = fs.readdirSync(executions);
+  const model = JSON.parse(fs.readFileSync(path.join(executions, real[0] ?? ""), "utf8")) as Execution;
+  for (let at = real.length; at < wanted; at++) {
+    const id = randomUUID();
+    const started = new Date(Date.parse(model.started) - at * 3_600_000).toISOString();
+    fs.writeFileSync(
+      path.join(executions, `${id}.json`),
+      JSON.stringify({ ...model, id, started, ended: started }),
+    );
+    fs.cpSync(path.join(attempts, model.id), path.join(attempts, id), { recursive: true });
+  }
+}

@@ -1,0 +1,59 @@
+// The package as users get it, outside the checkout. npm fetches its dependencies.
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { expect, onTestFinished, test } from "vitest";
+import { Folder, REPO, sales } from "../support/folder.js";
+import { serve, SOON } from "../support/serve.js";
+
+// What `npm run` puts in the environment would let an install lean on the checkout.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name)),
+);
+env.PATH = env.PATH.split(path.delimiter)
+  .filter((folder) => !folder.includes("node_modules"))
+  .join(path.delimiter);
+const run = async (program, args, cwd) => (await promisify(execFile)(program, args, { cwd, env })).stdout;
+const install = (cwd, ...args) =>
+  run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", ...args], cwd);
+
+const WAYS = {
+  async "from npm pack's tarball, globally"(home) {
+    await run("npm", ["pack", "--pack-destination", home], REPO);
+    await install(home, "--global", "--prefix", home, `./${fs.readdirSync(home)[0]}`);
+    return path.join(home, "bin/dropline");
+  },
+  async "from a git URL, into a project"(home) {
+    fs.writeFileSync(path.join(home, "package.json"), "{}");
+    await install(home, `git+${pathToFileURL(REPO).href}`);
+    return path.join(home, "node_modules/.bin/dropline");
+  },
+};
+
+test.for(Object.keys(WAYS))("installed %s, init and drop work and dev serves its pages", async (way) => {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), "dropline-install-"));
+  onTestFinished(() => fs.rmSync(home, { recursive: true }));
+  const dropline = await WAYS[way](home);
+
+  const folder = new Folder({ empty: true });
+  await run(dropline, ["init"], folder.root);
+  expect(await run(dropline, ["drop", "samples/sales.csv"], folder.root)).toMatch(/✓ notify[^]* 129\.87/);
+  expect(await folder.totalsMails()).toHaveLength(1);
+
+  folder.dist = path.resolve(fs.realpathSync(dropline), "../..");
+  const { url, get, drop } = await serve(folder, "dev");
+  const assets = (await (await fetch(url)).text()).match(/\/assets\/[^"]+/g);
+  expect(assets.map(path.extname)).toEqual(expect.arrayContaining([".js", ".css"]));
+  for (const asset of assets) expect((await fetch(url + asset)).status).toBe(200);
+  await drop({ "more.csv": sales("ABC,PRD123,1,1") });
+  await expect
+    .poll(async () => (await get("/totals/sales/export")).page?.[0], SOON)
+    .toEqual(["ABC", "PRD123", "6", "7.25"]);
+
+  // A UDF runs in a process of its own, from a file that only it needs.
+  const example = new Folder({ example: "dataflow-template" });
+  expect(await run(dropline, ["check"], example.root)).toContain("no mistakes");
+});

@@ -46,7 +46,7 @@ test.for(Object.keys(WAYS))("installed %s, init and drop work and dev serves its
   folder.dist = path.resolve(fs.realpathSync(dropline), "../..");
   const { url, get, drop } = await serve(folder, "dev");
   const assets = (await (await fetch(url)).text()).match(/\/assets\/[^"]+/g);
-  expect(assets.map(path.extname)).toEqual(expect.arrayContaining([".js", ".css"]));
+  expect(assets.map((asset) => path.extname(asset))).toEqual(expect.arrayContaining([".js", ".css"]));
   for (const asset of assets) expect((await fetch(url + asset)).status).toBe(200);
   await drop({ "more.csv": sales("ABC,PRD123,1,1") });
   await expect

@@ -1,5 +1,5 @@
 // What is measured, and the target that each figure is held to.
-import { oneFile, SAMPLE, smallFiles } from "./data.ts";
+import { oneFile, SAMPLE, smallFiles, untidyFile } from "./data.ts";
 import { costOf } from "./google/cost.ts";
 import { loadOnGoogle } from "./google/load.ts";
 import { startTimes } from "./google/start.ts";
@@ -50,6 +50,11 @@ export const SCENARIOS: Record<string, (options: Options) => Promise<void>> = {
     const results = await race(await oneFile(scaled(LARGE)), contenders, runs);
     printTarget("at most 3 times the floor", against(results, "floor"), 3);
     printPeerTargets(results);
+  },
+
+  async untidy({ runs = 3, scaled }) {
+    heading(`untidy: ${amount(scaled(LARGE))} rows with semicolons and decimal commas`);
+    await race(await untidyFile(scaled(LARGE)), ["dropline"], runs);
   },
 
   async huge({ only, contenders, runs = 3, scaled }) {

@@ -29,6 +29,7 @@ export const isText = (value: string | null): value is string => /[\p{L}\p{N}]/u
 
 /** Whether a line says nothing but its label. A product or a date beside it speaks for a row. */
 export function isBare(texts: string[], label: Label | undefined): boolean {
-  const others = texts.filter((text) => !TOTAL_LABEL.test(text) && !FILLER.test(text));
+  // A merged cell that has been filled in repeats its text.
+  const others = [...new Set(texts)].filter((text) => !TOTAL_LABEL.test(text) && !FILLER.test(text));
   return others.length === 0 || (label === "loose" && others.length === 1 && labelOf(others) === label);
 }

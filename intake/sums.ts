@@ -10,6 +10,8 @@ interface Sum {
   index: number;
   whole: boolean;
   sum: number;
+  /** What rounding has so far taken from it, which the next addition puts back. */
+  lost: number;
   /** The sum at each of the latest totals lines, since subtotals nest. */
   starts: number[];
   /** A number that belongs in it could not be read. */
@@ -25,7 +27,11 @@ export interface Figure extends Sum {
 
 const MAX_STARTS = 100;
 
-export const near = (value: number, sum: number): boolean => Math.abs(value - sum) < 0.005;
+/** Whole numbers add up exactly. With fractions, a float is off by a little of the sum. */
+export function near(value: number, sum: number): boolean {
+  if (Number.isSafeInteger(value) && Number.isSafeInteger(sum)) return value === sum;
+  return Math.abs(value - sum) < Math.max(0.005, Math.abs(sum) * 1e-12);
+}
 
 export class Sums {
   /** With no number column, the numbers that text starts with are added up, as in `40%`. */
@@ -37,14 +43,19 @@ export class Sums {
     this.areOfText = !schema.some(({ type }) => NUMBER_TYPES.includes(type));
     this.#columns = schema.flatMap(({ name, type }, index) =>
       (this.areOfText ? type === "STRING" : NUMBER_TYPES.includes(type))
-        ? [{ name, index, whole: type === "INT64", sum: 0, starts: [], isSpoilt: false }]
+        ? [{ name, index, whole: type === "INT64", sum: 0, lost: 0, starts: [], isSpoilt: false }]
         : [],
     );
   }
 
   add(values: Values, rows: number): void {
     this.rows += rows;
-    for (const column of this.#columns) column.sum += Number.parseFloat(values[column.index] ?? "") || 0;
+    for (const column of this.#columns) {
+      const amount = (Number.parseFloat(values[column.index] ?? "") || 0) + column.lost;
+      const sum = column.sum + amount;
+      column.lost = amount - (sum - column.sum);
+      column.sum = sum;
+    }
   }
 
   /** Takes a bad line's findings. One about the whole line hides all of its numbers. */

@@ -7,6 +7,8 @@ const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 const instance = await DuckDBInstance.create(database, {
   autoinstall_known_extensions: "false",
   autoload_known_extensions: "false",
+  // As dropline has it, since it writes text sooner.
+  storage_compatibility_version: "v1.3.0",
 });
 const connection = await instance.connect();
 if (files.length > 0) {

@@ -10,7 +10,9 @@ READ_FILES = """FROM read_csv($files, header = true, auto_detect = false, column
 
 
 def connect(database=":memory:"):
-    return duckdb.connect(database, config={"autoinstall_known_extensions": False})
+    # The storage format is dropline's, which writes text sooner than the default.
+    config = {"autoinstall_known_extensions": False, "storage_compatibility_version": "v1.3.0"}
+    return duckdb.connect(database, config=config)
 
 
 def load(db, job):

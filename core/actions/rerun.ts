@@ -1,11 +1,16 @@
 import { Mistake } from "../errors.ts";
 import type { Run } from "../history/runs.ts";
+import { entriesOfRuns } from "../history/search.ts";
 import type { Project } from "../pipeline/model.ts";
 import { takersOf } from "../pipeline/names.ts";
 import { pipelineNamed } from "../pipeline/project.ts";
 import type { Platform } from "../ports.ts";
+import { fileRequest } from "../records/inbox.ts";
 import { type UploadRef, uploadRef } from "../upload.ts";
 import { request, type Started } from "./request.ts";
+
+/** As many as a run can take. */
+const MAX_UPLOADS = 10_000;
 
 /** Does what is missing from a run, or for an upload. With `from`, does that task and all after it again. */
 export async function rerun(
@@ -29,14 +34,29 @@ export async function rerun(
   }
 
   // Redoing a later task must not give a rejected upload a second reading.
-  const isLoading = name !== undefined && pipelines.every(({ load }) => load.name === (from ?? load.name));
-  const argument = { ...(isLoading && { bucket, name, generation }), from };
-  const uploads = isLoading && generation ? [uploadRef(platform.incoming.name, name, generation)] : [];
-  const runs: Started["runs"] = [];
-  for (const { name: pipeline } of pipelines) {
+  const rereads = pipelines.every(({ load }) => load.name === (from ?? load.name));
+  const named = rereads && name !== undefined;
+  const argument = { ...(named && { bucket, name, generation }), from };
+  const own = named && generation ? uploadRef(platform.incoming.name, name, generation) : undefined;
+  const started: Started = { runs: [], uploads: own ? [own] : [] };
+  for (const definition of pipelines) {
+    const pipeline = definition.name;
+    // Files that were dropped together share a run, which names none of them.
+    const entries =
+      isRun && rereads && !named
+        ? await entriesOfRuns(platform.warehouse, definition, [target.id], MAX_UPLOADS)
+        : [];
+    for (const upload of entries.filter(({ status }) => status === "rejected")) {
+      await fileRequest(platform.work, pipeline, {
+        bucket: upload.bucket,
+        name: upload.name,
+        generation: upload.generation,
+      });
+      started.uploads.push(upload);
+    }
     // A run with no argument files no request, and so would not notice a changed task.
-    if (!isLoading && !from) runs.push(await request(platform, pipeline, {}));
-    else runs.push({ pipeline, id: await platform.executions.start(pipeline, argument, uploads[0]?.id) });
+    if (!named && !from) started.runs.push(await request(platform, pipeline, {}));
+    else started.runs.push({ pipeline, id: await platform.executions.start(pipeline, argument, own?.id) });
   }
-  return { runs, uploads };
+  return started;
 }

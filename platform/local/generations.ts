@@ -11,6 +11,8 @@ export interface Generation extends StoredObject {
   identity: string;
   /** Its write may have died before the rename, and left the one before it live. */
   pending?: boolean;
+  /** Its file has since been seen under another name, so a file that comes in its place is a new one. */
+  moved?: boolean;
 }
 
 type Metadata = StoredObject["metadata"];
@@ -103,6 +105,6 @@ export function mayBeLive(all: Generation[]): Generation[] {
   return all.slice(Math.max(0, lastDone));
 }
 
-export function bare({ identity: _, pending: __, ...object }: Generation): StoredObject {
+export function bare({ identity: _, pending: __, moved: ___, ...object }: Generation): StoredObject {
   return object;
 }

@@ -65,7 +65,7 @@ export class KeptGenerations extends Generations {
     const all = this.read(name);
     const isStart = (each: Generation): boolean => startsWithBytes(file, this.bytesOf(each));
     const isSame = (each: Generation): boolean => parseInt(identity) === each.sizeBytes && isStart(each);
-    const touched = mayBeLive(all).findLast(isSame);
+    const touched = mayBeLive(all).findLast((each) => !each.moved && isSame(each));
     if (touched) {
       touched.identity = identity;
       this.write(name, all);
@@ -77,13 +77,18 @@ export class KeptGenerations extends Generations {
       generation,
     ];
     // If the last one was corrected, the file may still start with a shorter one that has loaded.
-    const chain = all.slice(-1).flatMap((last) => lineOf(GREW_FROM, last));
+    const chain = all.slice(-1).flatMap((last) => (last.moved ? [] : lineOf(GREW_FROM, last)));
     const shorter = all
       .filter((each) => chain.includes(each.generation) && isStart(each))
       .map((each) => each.generation);
-    const renamed = this.#formerSelves(name, file, identity)
-      .filter(isSame)
-      .flatMap((each) => lineOf(RENAMED_FROM, each));
+    const former = this.#formerSelves(name, file, identity).filter(isSame);
+    for (const left of former) {
+      const marked = this.read(left.name).map((each) =>
+        each.generation === left.generation ? { ...each, moved: true } : each,
+      );
+      this.write(left.name, marked);
+    }
+    const renamed = former.flatMap((each) => lineOf(RENAMED_FROM, each));
     return this.add(name, file, file, {
       ...(shorter.length > 0 && { [GREW_FROM]: shorter.join(",") }),
       ...(renamed.length > 0 && { [RENAMED_FROM]: [...new Set(renamed)].join(",") }),

@@ -169,3 +169,16 @@ test.skipIf(!DATA).each([
     expect([await folder.json("query", sql), String(folder.totals().length)]).toEqual([[totals], totals.n]);
   },
 );
+
+test("files that are dropped together share one run, whose rerun reads the rejected ones again", async () => {
+  const folder = new Folder();
+  const other = folder.write("b.csv", sales("B,P,1,1").replace("customer_name", "client"));
+  expect((await folder.cli("drop", folder.write("a.csv", sales("A,P,1,1")), other)).status).toBe(1);
+  folder.configure(({ load }) => load.schema[0].aliases.push("client"));
+  const [run, ...others] = await folder.json("runs");
+  expect([others, (await folder.cli("rerun", run.id)).status, folder.totals()]).toEqual([
+    [],
+    0,
+    ["A,P,1,1", "B,P,1,1"],
+  ]);
+});

@@ -63,6 +63,7 @@ const REGIONS =
 
 test.each([
   [REGIONS, [4, 7]],
+  [`${TWO} / East Total,East Total,5,4`, [4]],
   [`${REGIONS} / Grand Total,,12`, [4, 7, 8]],
   [
     "a,b,n / E,x,1 / ,x Total,1 / E Total,,1 / W,x,2 / ,x Total,2 / W,y,5 / ,y Total,5 / W Total,,7",
@@ -134,5 +135,17 @@ test.each(["SUM", "Summe:", "Totaux", "Eindtotaal", "Sous-total", "Ost Ergebnis"
   "TOTAL_WORD finds the label %s in a line",
   (label) => {
     expect([labelOf([label]) !== undefined, TOTAL_WORD.test(`1,${label},2`)]).toEqual([true, true]);
+  },
+);
+
+test.for([",", ";"])(
+  "a total is known below 100,000 large amounts, with %s between the cells",
+  async (separator) => {
+    const table = ["region,amount", ...Array(100_000).fill("East,49999.99"), "East Total,4999999000.00"].join(
+      "\n",
+    );
+    const content = separator === "," ? table : table.replaceAll(",", ";").replaceAll(".", ",");
+    const schema = [column("region", "STRING"), column("amount", "NUMERIC")];
+    expect((await read(content, { schema, takesCsv: true })).findings).toMatchObject([{ line: 100_002 }]);
   },
 );

@@ -81,3 +81,17 @@ test("the old name's upload is skipped if it is read last, as by a backfill", as
   await world.deliver(unheard);
   expect([world.totals(), await world.statuses()]).toEqual([["A,P,1,1"], ["a.csv skipped", "b.csv loaded"]]);
 });
+
+test.for([["A,P,1,1"], ["A,P,1,1", "A,P,0,1"]])(
+  "a file that takes the name of one that was moved away is a new upload: %s",
+  async (lines) => {
+    const { world, put, move } = open();
+    await put("today.csv", "A,P,1,1");
+    await move("today.csv", "done/monday.csv");
+    await put("today.csv", ...lines);
+    expect([world.totals(), await world.statuses()]).toEqual([
+      ["A,P,2,2"],
+      ["today.csv loaded", "done/monday.csv skipped", "today.csv loaded"],
+    ]);
+  },
+);

@@ -7,7 +7,7 @@ export type Results = Map<string, Measure[]>;
 export const amount = (value: number): string => value.toLocaleString("en-US");
 export const inSeconds = (seconds: number): string => `${seconds.toFixed(seconds < 10 ? 3 : 1)} s`;
 export const inMegabytes = (bytes: number): string => (bytes ? `${amount(Math.round(bytes / 1e6))} MB` : "");
-export const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
+const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
 
 /** NaN for one that did not run. */
 export function medianOf(results: Results, name: string): number {

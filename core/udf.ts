@@ -36,7 +36,7 @@ export interface UdfRunner {
   close(): void;
 }
 
-export const UDF_SECONDS = 10;
+const UDF_SECONDS = 10;
 /** Leaves room for the job itself in a container of 512 MB. */
 const UDF_MEGABYTES = 128;
 /** For a process so stuck that its own time limit does not end the call. */

@@ -2,9 +2,9 @@
 // cut into cells. It decides nothing by itself. A block with any other line in it is read the long way.
 import type { InputColumn } from "../core/columns.ts";
 import { hasGuard } from "./guard.ts";
+import { TOTAL_WORD } from "./labels.ts";
 import type { Layout } from "./layout.ts";
 import { escaped } from "./records.ts";
-import { TOTAL_WORD } from "./totals.ts";
 import { CLEAN, NUMBER_TYPES } from "./values.ts";
 
 const LINE_FEED = 10;

@@ -5,7 +5,6 @@ import { Conventions } from "./conventions.ts";
 import { Refusal } from "./findings.ts";
 import { type Source, Upload } from "./formats.ts";
 
-export type { Cell } from "../core/reading.ts";
 export type { Batch } from "./batches.ts";
 export { list } from "./findings.ts";
 export type { Source } from "./formats.ts";

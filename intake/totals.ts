@@ -7,13 +7,6 @@ import type { FileRecord } from "./records.ts";
 import { type Figure, near, Sums, type Values } from "./sums.ts";
 import { NUMBER_TYPES } from "./values.ts";
 
-/**
- * A valid row is an ordinary one, whose only effect on Totals is `add`, whenever TOTAL_WORD matches nowhere
- * in it, and either a STRING cell holds a letter or a digit or the schema has no STRING column.
- * Such a row need not be shown to `judge`.
- */
-export { TOTAL_WORD } from "./labels.ts";
-
 const DELETE_OR_MOVE =
   "Delete it if it is a total, or else move it to a file of its own, with the same header.";
 const WRONG_TOTAL = {
@@ -47,6 +40,11 @@ interface Suspect {
   figures: Figure[];
 }
 
+/**
+ * A valid row is an ordinary one, whose only effect on Totals is `add`, whenever TOTAL_WORD matches nowhere
+ * in it, and either a STRING cell holds a letter or a digit or the schema has no STRING column.
+ * Such a row need not be shown to `judge`.
+ */
 export class Totals {
   readonly #sums: Sums;
   /** Where the columns are that hold no numbers. */

@@ -9,7 +9,7 @@ import type { Pipeline, Project } from "../../core/pipeline/model.ts";
 import type { Platform } from "../../core/ports.ts";
 import { mapFew } from "../../core/streams.ts";
 
-export type Named = Pick<Upload, "id" | "name" | "status">;
+type Named = Pick<Upload, "id" | "name" | "status">;
 
 export interface GridRow extends Run {
   tasks: TaskState[];

@@ -38,7 +38,7 @@ export interface UploadPage {
 const START = { bytes: 16_384, lines: 20 };
 
 /** Once for each of its pipelines. */
-export async function findUpload({ platform, project }: Site, id: string): Promise<[Upload, ...Upload[]]> {
+async function findUpload({ platform, project }: Site, id: string): Promise<[Upload, ...Upload[]]> {
   const [first, ...others] = await listUploads(platform, project, { ids: [id] });
   if (!first) throw new NotFound(`There is no upload "${id}".`);
   return [first, ...others];

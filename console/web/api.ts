@@ -87,7 +87,7 @@ export function usePulse({ polls = false } = {}): UseQueryResult<Pulse> {
 }
 
 /** An answer that is already on its way may be from before the news, so it is not waited for. */
-export async function refresh(): Promise<void> {
+async function refresh(): Promise<void> {
   await client.cancelQueries({ queryKey: ["live"] });
   await client.invalidateQueries({ queryKey: ["live"] });
 }

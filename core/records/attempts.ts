@@ -8,7 +8,7 @@ export interface LogLine {
   message: string;
 }
 
-export interface SentMail {
+interface SentMail {
   subject: string;
   to: string[];
   /** Those of them that the server turned away for good. */

@@ -12,7 +12,7 @@ export const HEADER = "customer_name,product_id,item_count,item_cost\n";
 export const TOTALS_HEADER = "customer_name,product_id,prd_total_count,prd_total_cost\n";
 export const sales = (...lines) => HEADER + lines.map((line) => `${line}\n`).join("");
 
-export function scratchFolder() {
+function scratchFolder() {
   // The name has what globs, SQL and shells stumble on.
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dropline [it's]=")));
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));

@@ -8,7 +8,7 @@ import { json, urlOf } from "../tools/http.js";
 const require = createRequire(import.meta.url);
 const CODES = { INVALID_ARGUMENT: 400, NOT_FOUND: 404, UNIMPLEMENTED: 501 };
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;

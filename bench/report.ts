@@ -1,12 +1,12 @@
 import os from "node:os";
+import { grouped } from "../core/text.ts";
 import { type Measure, median } from "./measure.ts";
 
 /** Each contender's runs. */
 export type Results = Map<string, Measure[]>;
 
-export const amount = (value: number): string => value.toLocaleString("en-US");
 export const inSeconds = (seconds: number): string => `${seconds.toFixed(seconds < 10 ? 3 : 1)} s`;
-export const inMegabytes = (bytes: number): string => (bytes ? `${amount(Math.round(bytes / 1e6))} MB` : "");
+export const inMegabytes = (bytes: number): string => (bytes ? `${grouped(Math.round(bytes / 1e6))} MB` : "");
 const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
 
 /** NaN for one that did not run. */

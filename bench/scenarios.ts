@@ -1,4 +1,5 @@
 // What is measured, and the target that each figure is held to.
+import { grouped } from "../core/text.ts";
 import { oneFile, SAMPLE, smallFiles } from "./data.ts";
 import { costOf } from "./google/cost.ts";
 import { loadOnGoogle } from "./google/load.ts";
@@ -6,7 +7,7 @@ import { startTimes } from "./google/start.ts";
 import { BARE_SUM, ontoHistory } from "./history.ts";
 import { pageTimes } from "./pages.ts";
 import { type Name, race } from "./race.ts";
-import { amount, inMegabytes, inSeconds, medianOf, printResults, printTable, printTarget } from "./report.ts";
+import { inMegabytes, inSeconds, medianOf, printResults, printTable, printTarget } from "./report.ts";
 import type { Results } from "./report.ts";
 
 export interface Options {
@@ -46,19 +47,19 @@ export const SCENARIOS: Record<string, (options: Options) => Promise<void>> = {
   },
 
   async large({ contenders, runs = 5, scaled }) {
-    heading(`large: ${amount(scaled(LARGE))} rows`);
+    heading(`large: ${grouped(scaled(LARGE))} rows`);
     const results = await race(await oneFile(scaled(LARGE)), contenders, runs);
     printTarget("at most 3 times the floor", against(results, "floor"), 3);
     printPeerTargets(results);
   },
 
   async huge({ only, contenders, runs = 3, scaled }) {
-    heading(`huge: ${amount(scaled(HUGE))} rows`);
+    heading(`huge: ${grouped(scaled(HUGE))} rows`);
     const sales = await oneFile(scaled(HUGE));
     const names = contenders.filter((name) => name === "dropline" || name === "floor");
     const results = await race(sales, names, runs);
     if (names.includes("dropline")) {
-      console.log(`  With ${amount(scaled(LARGE))} rows:`);
+      console.log(`  With ${grouped(scaled(LARGE))} rows:`);
       const tenth = await race(await oneFile(scaled(LARGE)), ["dropline"], runs);
       const growth = medianOf(results, "dropline") / medianOf(tenth, "dropline");
       printTarget("at most 11 times as long as a tenth of the rows", growth, 11);
@@ -78,12 +79,14 @@ export const SCENARIOS: Record<string, (options: Options) => Promise<void>> = {
   },
 
   async burst({ contenders, runs = 5, scaled }) {
-    heading(`burst: ${amount(scaled(BURST))} small files`);
+    heading(`burst: ${grouped(scaled(BURST))} small files`);
     printPeerTargets(await race(await smallFiles(scaled(BURST)), contenders, runs));
   },
 
   async history({ runs = 5, scaled, rebuild }) {
-    heading(`history: a small file onto ${amount(scaled(HUGE))} rows and ${amount(scaled(UPLOADS))} uploads`);
+    heading(
+      `history: a small file onto ${grouped(scaled(HUGE))} rows and ${grouped(scaled(UPLOADS))} uploads`,
+    );
     const earlier = { small: await smallFiles(scaled(UPLOADS)), large: await oneFile(scaled(HUGE)) };
     const results = await ontoHistory(earlier, { runs, rebuild });
     printResults(results);
@@ -93,7 +96,7 @@ export const SCENARIOS: Record<string, (options: Options) => Promise<void>> = {
   },
 
   async pages({ runs = 5, scaled }) {
-    heading(`pages: the console's answers, with ${amount(scaled(UPLOADS))} runs and as many uploads`);
+    heading(`pages: the console's answers, with ${grouped(scaled(UPLOADS))} runs and as many uploads`);
     const results = await pageTimes(await smallFiles(scaled(UPLOADS)), runs);
     printResults(results);
     printTarget("every page under 200 ms", slowestOf(results), 0.2, inSeconds);
@@ -112,8 +115,8 @@ export const SCENARIOS: Record<string, (options: Options) => Promise<void>> = {
     const one = await costOf(await smallFiles(1));
     const burst = await costOf(await smallFiles(scaled(BURST)));
     printTable([
-      ["", "1 file", `${amount(scaled(BURST))} files`],
-      ...Object.entries(one).map(([what, count]) => [what, amount(count), amount(burst[what] ?? 0)]),
+      ["", "1 file", `${grouped(scaled(BURST))} files`],
+      ...Object.entries(one).map(([what, count]) => [what, grouped(count), grouped(burst[what] ?? 0)]),
     ]);
     console.log("  Counted on the workflow interpreter, and on Google's clients against the emulators.");
     console.log("  The whole burst arrives while the first job starts, which is the cheapest case.");

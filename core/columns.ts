@@ -3,6 +3,8 @@ export const COLUMN_TYPES = ["STRING", "INT64", "NUMERIC", "FLOAT64", "BOOL", "D
 export type ScalarType = (typeof COLUMN_TYPES)[number];
 export type ColumnType = ScalarType | "RECORD";
 
+export const NUMBER_TYPES: ColumnType[] = ["INT64", "NUMERIC", "FLOAT64"];
+
 export interface Column {
   name: string;
   type: ColumnType;
@@ -18,11 +20,15 @@ export interface InputColumn extends Column {
   aliases: string[];
 }
 
+export const isNumeric = ({ type }: Column): boolean => NUMBER_TYPES.includes(type);
+
 /** Whether its values are more than a CSV cell can hold. */
 export const isNested = ({ type, repeated }: Column): boolean => type === "RECORD" || repeated === true;
 
 /** BigQuery's limit for a table. */
 export const MAX_COLUMNS = 10_000;
+/** BigQuery's limit for records inside records. */
+export const MAX_DEPTH = 15;
 
 /** Every loaded row says where it came from. */
 export const LINEAGE: Column[] = [

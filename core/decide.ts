@@ -1,16 +1,14 @@
 // What becomes of each upload, given what the ledger already says. Nothing here touches a port.
-import type { LoadTask } from "./pipeline/model.ts";
+import type { Repeats } from "./pipeline/model.ts";
 import type { Correction } from "./records/inbox.ts";
 import { markOf, originsOf, refusalOf, rejectsOf, shareMark, withFormerRejects } from "./rejects.ts";
 import { formerSelf } from "./renames.ts";
 import { ouster, replaces } from "./replaces.ts";
 import { digest } from "./streams.ts";
-import { byAge, type Outcome } from "./upload.ts";
+import { byAge, type Known, type Outcome } from "./upload.ts";
 
 /** An upload that has just been read, or a correction. */
 export type Step = Outcome | Correction;
-type Known = Map<string, Outcome>;
-type Repeats = LoadTask["repeats"];
 
 /** A turned-away upload is read again, unless its correction has loaded since: both would count. */
 export function wantsReading(id: string, known: Known): boolean {

@@ -1,6 +1,6 @@
 // Outcomes and changed totals in words, the same in a mail and in the terminal.
 import type { Change } from "./changes.ts";
-import type { Column } from "./columns.ts";
+import { type Column, isNumeric } from "./columns.ts";
 import type { Finding } from "./reading.ts";
 
 import { count, grouped, oneLine, textTable } from "./text.ts";
@@ -50,8 +50,6 @@ export interface ChangeInWords {
   /** `was` is empty unless the cell changed. */
   cells: { value: string; was: string; numeric: boolean }[];
 }
-
-export const isNumeric = ({ type }: Column): boolean => ["INT64", "NUMERIC", "FLOAT64"].includes(type);
 
 export function describeChange(columns: Column[], { before, after }: Change): ChangeInWords {
   return {

@@ -1,9 +1,7 @@
 // Which upload a rejects file came from. The mark in its name is the only link, since people edit the rest.
 import path from "node:path";
 import type { Finding } from "./reading.ts";
-import type { Outcome } from "./upload.ts";
-
-type Known = Map<string, Outcome>;
+import type { Known, Outcome } from "./upload.ts";
 
 /** Anywhere in the base name, so that a download saved as `… (1).csv` keeps it. */
 export function markOf(name: string | undefined): string | undefined {

@@ -1,7 +1,5 @@
 // A file that is renamed in the local folder is a new upload, but its rows stay with the one that loaded them.
-import type { Outcome } from "./upload.ts";
-
-type Known = Map<string, Outcome>;
+import type { Known, Outcome } from "./upload.ts";
 
 /** The upload that holds this very file's rows under another name. Either may have been read first. */
 export function formerSelf(upload: Outcome, known: Known): Outcome | undefined {

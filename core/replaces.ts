@@ -1,10 +1,7 @@
 // Whether a later upload takes the place of an earlier one.
-import type { LoadTask } from "./pipeline/model.ts";
+import type { Repeats } from "./pipeline/model.ts";
 import { markOf, originOf, originsOf, shareMark } from "./rejects.ts";
-import { byAge, type Outcome } from "./upload.ts";
-
-type Known = Map<string, Outcome>;
-type Repeats = LoadTask["repeats"];
+import { byAge, type Known, type Outcome } from "./upload.ts";
 
 /** As `replaces`, where whatever replaces a renamed file also replaces the upload that holds its rows. */
 export function ouster(known: Known, repeats: Repeats): (later: Outcome, earlier: Outcome) => boolean {

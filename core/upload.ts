@@ -60,6 +60,9 @@ export interface Outcome extends UploadRef {
   details: Details;
 }
 
+/** Some uploads as they stand, by id. */
+export type Known = Map<string, Outcome>;
+
 /** What is known of an upload before it is read. */
 export function unreadOutcome(
   bucket: string,

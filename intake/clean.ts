@@ -1,11 +1,11 @@
 // The short way for a long file: lines that need no change are recognised a block at a time, and never
 // cut into cells. It decides nothing by itself. A block with any other line in it is read the long way.
-import type { InputColumn } from "../core/columns.ts";
+import { type InputColumn, isNested, isNumeric, NUMBER_TYPES } from "../core/columns.ts";
 import { hasGuard } from "./guard.ts";
 import { TOTAL_WORD } from "./labels.ts";
 import type { Layout } from "./layout.ts";
 import { escaped } from "./records.ts";
-import { CLEAN, NUMBER_TYPES } from "./values.ts";
+import { CLEAN } from "./values.ts";
 
 const LINE_FEED = 10;
 const QUOTE = 34;
@@ -30,9 +30,9 @@ export class CleanLines {
     const fits =
       /^[,;\t|]$/.test(layout.separator ?? "") &&
       present.length <= MAX_COLUMNS &&
-      present.some(({ type }) => NUMBER_TYPES.includes(type)) &&
+      present.some(isNumeric) &&
       present.some(isText) === schema.some(isText) &&
-      schema.every(({ type, repeated }) => type !== "RECORD" && !repeated);
+      !schema.some(isNested);
     return fits ? new CleanLines(schema, layout, hasPoint) : undefined;
   }
 

@@ -1,6 +1,7 @@
 // Text to records, for CSV and its relatives.
 import type { InputColumn } from "../core/columns.ts";
 import type { ReadingRules } from "../core/reading.ts";
+import { grouped } from "../core/text.ts";
 import { list, Refusal, show } from "./findings.ts";
 import type { TablePart } from "./formats.ts";
 import { guessHeader, layoutByGuess } from "./infer/header.ts";
@@ -46,7 +47,7 @@ function survey(head: string, last: boolean, rules: ReadingRules): { layout: Lay
   if (!last && trials.every(({ records, refusal }) => records.length === 0 && !refusal)) {
     throw new Refusal({
       line: 1,
-      problem: `The first line is longer than ${BLOCK_CHARS.toLocaleString("en-US")} characters.`,
+      problem: `The first line is longer than ${grouped(BLOCK_CHARS)} characters.`,
       remedy: "Leave out the columns that are not needed, and give each row a line of its own.",
     });
   }

@@ -1,5 +1,6 @@
 // Where a table's header and columns are.
 import { type InputColumn, MAX_COLUMNS } from "../core/columns.ts";
+import { grouped } from "../core/text.ts";
 import { type Fault, list, plural, Refusal, show } from "./findings.ts";
 import { Headings } from "./headings.ts";
 import type { FileRecord } from "./records.ts";
@@ -77,7 +78,7 @@ export function filledWidth(cells: string[]): number {
 
 export function requireWidth(width: number, line: number): number {
   if (width <= MAX_COLUMNS) return width;
-  const problem = `The header has more than ${MAX_COLUMNS.toLocaleString("en-US")} columns.`;
+  const problem = `The header has more than ${grouped(MAX_COLUMNS)} columns.`;
   throw new Refusal({ line, problem, remedy: "Leave out the columns that are not needed." });
 }
 

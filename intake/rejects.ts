@@ -1,6 +1,6 @@
 // Writes bad records as a file that can be corrected and dropped again.
 import { normalizeEncoding } from "@exodus/bytes/encoding.js";
-import type { Column } from "../core/columns.ts";
+import { type Column, NUMBER_TYPES } from "../core/columns.ts";
 import type { ReadingRules } from "../core/reading.ts";
 import { readMoment } from "./dates.ts";
 import { GUARDS, guard } from "./guard.ts";
@@ -8,7 +8,7 @@ import { type Layout, linesUp } from "./layout.ts";
 import { type DecimalMark, plain, readDecimal } from "./numbers.ts";
 import { eachText, type ObjectRecord, writeJson } from "./objects.ts";
 import type { FileRecord } from "./records.ts";
-import { EITHER_STYLE, NUMBER_TYPES, pointed, type Style } from "./values.ts";
+import { EITHER_STYLE, pointed, type Style } from "./values.ts";
 
 export interface Rejects {
   /** With no dot. */

@@ -1,5 +1,5 @@
 // Sorts a table's records into good, bad and skipped.
-import type { InputColumn } from "../core/columns.ts";
+import { type InputColumn, isNested } from "../core/columns.ts";
 import type { Cell, Finding } from "../core/reading.ts";
 import { CellReader, type ValueReader } from "./cells.ts";
 import { about, list, Refusal, show, Tally } from "./findings.ts";
@@ -49,9 +49,7 @@ export class RowReader {
   readonly #lists: boolean[] | undefined;
 
   constructor(schema: InputColumn[], layout: Layout, values: ValueReader) {
-    const nested = schema.find(
-      ({ type, repeated }, index) => (type === "RECORD" || repeated) && layout.positions[index] !== -1,
-    );
+    const nested = schema.find((column, index) => isNested(column) && layout.positions[index] !== -1);
     if (nested) throw new Refusal({ column: nested.name, ...NESTED });
     if (schema.some(({ repeated }) => repeated)) this.#lists = schema.map(({ repeated = false }) => repeated);
     this.#layout = layout;

@@ -1,7 +1,6 @@
 // Running sums of a table's columns. They are floats, since they only recognise a line and are never stored.
-import type { Column } from "../core/columns.ts";
+import { type Column, isNumeric, NUMBER_TYPES } from "../core/columns.ts";
 import type { Finding } from "../core/reading.ts";
-import { NUMBER_TYPES } from "./values.ts";
 
 export type Values = (string | null)[];
 
@@ -34,7 +33,7 @@ export class Sums {
   rows = 0;
 
   constructor(schema: Column[]) {
-    this.areOfText = !schema.some(({ type }) => NUMBER_TYPES.includes(type));
+    this.areOfText = !schema.some(isNumeric);
     this.#columns = schema.flatMap(({ name, type }, index) =>
       (this.areOfText ? type === "STRING" : NUMBER_TYPES.includes(type))
         ? [{ name, index, whole: type === "INT64", sum: 0, starts: [], isSpoilt: false }]

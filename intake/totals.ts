@@ -1,11 +1,10 @@
 // Tells a totals line from a row.
-import type { Column } from "../core/columns.ts";
+import { type Column, NUMBER_TYPES } from "../core/columns.ts";
 import type { Finding } from "../core/reading.ts";
 import { type Fault, placeOf } from "./findings.ts";
 import { isBare, isText, type Label, labelOf, NO_NAME } from "./labels.ts";
 import type { FileRecord } from "./records.ts";
 import { type Figure, near, Sums, type Values } from "./sums.ts";
-import { NUMBER_TYPES } from "./values.ts";
 
 const DELETE_OR_MOVE =
   "Delete it if it is a total, or else move it to a file of its own, with the same header.";

@@ -1,5 +1,5 @@
 // A cell's trimmed text to the canonical text of its column's type.
-import type { ColumnType, ScalarType } from "../core/columns.ts";
+import type { ScalarType } from "../core/columns.ts";
 import { DATE_FORMATS } from "../core/reading.ts";
 import { type DateOrder, readMoment } from "./dates.ts";
 import type { Fault } from "./findings.ts";
@@ -20,8 +20,6 @@ export const EITHER_STYLE: Style[] = [
 export function pointed(style: Style): Style {
   return style.decimal === "." ? style : { ...style, decimal: "." };
 }
-
-export const NUMBER_TYPES: ColumnType[] = ["INT64", "NUMERIC", "FLOAT64"];
 
 /** A clean cell gives bare text, which spares it an object. */
 export type Value =

@@ -1,5 +1,5 @@
 // An export task's newest export, read from its snapshot: the very rows that the file has.
-import { isNumeric } from "../../core/describe.ts";
+import { isNumeric } from "../../core/columns.ts";
 import { NotFound } from "../../core/errors.ts";
 import { type Run, workingRuns } from "../../core/history/runs.ts";
 import { directAggregates } from "../../core/inquiry/rewrite.ts";

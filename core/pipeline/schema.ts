@@ -6,6 +6,7 @@ import {
   type InputColumn,
   LINEAGE,
   MAX_COLUMNS,
+  MAX_DEPTH,
   OTHER_TYPE_NAMES,
   standardType,
 } from "../columns.ts";
@@ -13,8 +14,6 @@ import { Source } from "./source.ts";
 import { columnName, keys } from "./values.ts";
 
 const DATAFLOW_KEY = "BigQuery Schema";
-/** BigQuery's limit for records inside records. */
-const MAX_DEPTH = 15;
 
 function word<const Word extends string>(words: Word[], others: string[] = []): z.ZodType<Word> {
   const spellings = [...words, ...others].flatMap((each) => [each, each.toLowerCase()]);

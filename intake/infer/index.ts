@@ -1,6 +1,14 @@
 // A schema from a whole file, for a pipeline that gives none.
-import { type Column, findColumn, type InputColumn, LINEAGE, MAX_COLUMNS } from "../../core/columns.ts";
+import {
+  type Column,
+  findColumn,
+  type InputColumn,
+  LINEAGE,
+  MAX_COLUMNS,
+  MAX_DEPTH,
+} from "../../core/columns.ts";
 import type { Finding, ReadingRules } from "../../core/reading.ts";
+import { grouped } from "../../core/text.ts";
 import { emptyFile, Refusal, show } from "../findings.ts";
 import { type Source, type TablePart, Upload } from "../formats.ts";
 import { TOTAL_LABEL } from "../labels.ts";
@@ -25,9 +33,6 @@ interface Found {
 }
 /** By key, or by position in a table. */
 type Fields = Map<string | number, Found>;
-
-/** BigQuery's limit. */
-const MAX_DEPTH = 15;
 
 /** The table's `existing` columns, then the file's new ones. Reads the whole file once. */
 export async function inferSchema(
@@ -165,7 +170,7 @@ class Survey {
 }
 
 function tooManyKeys(): Refusal {
-  const problem = `The records have more than ${MAX_COLUMNS.toLocaleString("en-US")} different keys.`;
+  const problem = `The records have more than ${grouped(MAX_COLUMNS)} different keys.`;
   return new Refusal({ problem, remedy: "Leave out the keys that are not needed." });
 }
 

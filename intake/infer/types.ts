@@ -1,8 +1,8 @@
 // What a column's values show about its type. Whatever could be misread stays text.
-import { COLUMN_TYPES, type ScalarType } from "../../core/columns.ts";
+import { COLUMN_TYPES, NUMBER_TYPES, type ScalarType } from "../../core/columns.ts";
 import type { ReadingRules } from "../../core/reading.ts";
 import { type Decimal, isCode, plain, readDecimal } from "../numbers.ts";
-import { EITHER_STYLE, isFault, NUMBER_TYPES, pointed, READERS, type Style } from "../values.ts";
+import { EITHER_STYLE, isFault, pointed, READERS, type Style } from "../values.ts";
 
 const PADDED = /^[-+]?0\d/;
 /** Phone numbers, addresses, and part numbers such as 12E4 or ALL100, unless a mark makes them amounts. */

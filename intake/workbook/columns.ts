@@ -1,9 +1,9 @@
 // What a number's format means in the column where it stands.
-import type { Column } from "../../core/columns.ts";
+import { type Column, NUMBER_TYPES } from "../../core/columns.ts";
 import { Refusal, show } from "../findings.ts";
 import type { Layout } from "../layout.ts";
 import { isCode, readDecimal } from "../numbers.ts";
-import { EITHER_STYLE, NUMBER_TYPES } from "../values.ts";
+import { EITHER_STYLE } from "../values.ts";
 import { showCode } from "./formats.ts";
 import type { SheetRecord } from "./sheet.ts";
 

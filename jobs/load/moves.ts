@@ -4,7 +4,7 @@ import type { Pipeline } from "../../core/pipeline/model.ts";
 import type { Sql } from "../../core/ports.ts";
 import { columnList, quote } from "../../core/sql.ts";
 import { asideTable } from "../../core/tables/version.ts";
-import type { Outcome } from "../../core/upload.ts";
+import type { Known, Outcome } from "../../core/upload.ts";
 import type { Destination } from "./destinations.ts";
 
 /** A destination, with the table of its staged files if it has any. */
@@ -24,12 +24,7 @@ interface Moves {
 }
 
 /** Takes each upload's rows from where they were, or from staging, to where its last outcome puts them. */
-export function moveRows(
-  pipeline: Pipeline,
-  before: Map<string, Outcome>,
-  after: Outcome[],
-  destinations: Staged[],
-): Moves {
+export function moveRows(pipeline: Pipeline, before: Known, after: Outcome[], destinations: Staged[]): Moves {
   const routes = new Map<string, Route>();
   for (const upload of after.filter(({ counts }) => counts.good > 0)) {
     const { table = pipeline.load.table } = upload.details;

@@ -1,5 +1,6 @@
 // The notify job: one mail for each edition, oldest first, once its files are in place.
-import { changesAsText, describeChange, describeOutcome, isNumeric } from "../../core/describe.ts";
+import { isNumeric } from "../../core/columns.ts";
+import { changesAsText, describeChange, describeOutcome } from "../../core/describe.ts";
 import type { TotalsData } from "../../core/mail/data.ts";
 
 import type { NotifyTask } from "../../core/pipeline/model.ts";

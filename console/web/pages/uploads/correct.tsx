@@ -2,7 +2,8 @@
 import { Redo2, Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Effect, Forecast } from "../../../../core/actions/correct.ts";
-import { type ChangeInWords, describeChange, isNumeric } from "../../../../core/describe.ts";
+import { isNumeric } from "../../../../core/columns.ts";
+import { type ChangeInWords, describeChange } from "../../../../core/describe.ts";
 import type { Correction } from "../../../../core/records/inbox.ts";
 import { count, oneLine } from "../../../../core/text.ts";
 import { useOnce, useStart } from "../../api.ts";

@@ -12,6 +12,7 @@ import {
 import { renderMail } from "./mail/render.ts";
 import type { Project } from "./pipeline/model.ts";
 import { isInferred } from "./pipeline/names.ts";
+import { tablesBefore } from "./pipeline/project.ts";
 import type { Warehouse } from "./ports.ts";
 import { resultColumns } from "./tables/result.ts";
 import { loadUdf } from "./udf.ts";
@@ -55,9 +56,7 @@ export async function dryRunSql({ pipelines }: Project, warehouse: Warehouse): P
   const unchecked: string[] = [];
   for (const pipeline of pipelines) {
     for (const task of pipeline.tasks.filter((each) => each.uses === "aggregate")) {
-      const earlier = pipeline.tasks.flatMap((each) =>
-        task.upstream.includes(each.name) && "table" in each ? each.table : [],
-      );
+      const earlier = tablesBefore(pipeline, task);
       const tables = await Promise.all(earlier.map((table) => warehouse.describeTable(table)));
       if (tables.includes(undefined)) unchecked.push(task.sql.file);
       else await resultColumns(warehouse, pipeline, task);

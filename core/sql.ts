@@ -38,6 +38,13 @@ export function replaceTable(sql: string, table: string, text: string): string {
   return pieces.map((piece, at) => (at % 2 === 0 ? piece.replace(reference, text) : piece)).join("");
 }
 
+export function namesTable(sql: string, table: string): boolean {
+  return replaceTable(sql, table, "") !== sql;
+}
+
+/** The DuckDB twin that may lie beside a query's file. */
+export const twinOf = (file: string): string => file.replace(/(\.sql)?$/, ".duckdb.sql");
+
 /** The line breaks end any comment that closes the template. */
 export function withTemplate(text: string, template: string | undefined): string {
   return template === undefined ? text : text.replaceAll(TEMPLATE, () => `\n${template}\n`);
@@ -51,6 +58,11 @@ export function quote(name: string): string {
 
 export function columnList(columns: Column[]): string {
   return columns.map(({ name }) => quote(name)).join(", ");
+}
+
+/** For ORDER BY: the key, then the other columns. */
+export function rowOrder(key: string[], columns: Column[]): string {
+  return [...new Set([...key, ...columns.map(({ name }) => name)])].map(quote).join(", ");
 }
 
 /** A column's type in GoogleSQL. */

@@ -4,7 +4,7 @@ import { type Column, LINEAGE } from "../columns.ts";
 import type { Pipeline } from "../pipeline/model.ts";
 import type { Warehouse } from "../ports.ts";
 
-import { columnList, quote } from "../sql.ts";
+import { columnList, quote, rowOrder } from "../sql.ts";
 
 import { asideTable } from "../tables/version.ts";
 import { type Direct, over } from "./rewrite.ts";
@@ -25,12 +25,11 @@ export async function preview(
     `${from(pipeline.load.table)} WHERE NOT (_upload_id IN UNNEST(@leaving))`,
     ...(returning.length > 0 ? [`${from(asideTable(pipeline))} WHERE _upload_id IN UNNEST(@returning)`] : []),
   ].join(" UNION ALL ");
-  const order = new Set([...task.key, ...columns.map(({ name }) => name)]);
   const pages = warehouse.query({
     text: `WITH _before AS ${over(pipeline, from(pipeline.load.table))}, _after AS ${over(pipeline, after)}
            SELECT *, 0 AS _side FROM (SELECT * FROM _before EXCEPT DISTINCT SELECT * FROM _after) UNION ALL
            SELECT *, 1 AS _side FROM (SELECT * FROM _after EXCEPT DISTINCT SELECT * FROM _before)
-           ORDER BY ${[...order].map(quote).join(", ")}`,
+           ORDER BY ${rowOrder(task.key, columns)}`,
     params: { leaving, ...(returning.length > 0 && { returning }) },
     template: task.rewritten,
   });

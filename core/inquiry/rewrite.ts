@@ -1,7 +1,7 @@
 // Asks an aggregate's own query what it would give for other rows, without changing any.
 import type { AggregateTask, Pipeline } from "../pipeline/model.ts";
 import { type SqlTemplate, TEMPLATE } from "../ports.ts";
-import { quote, replaceTable } from "../sql.ts";
+import { namesTable, quote, replaceTable } from "../sql.ts";
 
 /** Inside a rewritten query, the rows go by the table's own last name, which the query may use as an alias. */
 const aliasOf = ({ load }: Pipeline): string => load.table.replace(/.*\./, "");
@@ -19,7 +19,7 @@ export function directAggregates(pipeline: Pipeline): Direct[] {
     text: replaceTable(sql.text, pipeline.load.table, name),
   });
   return aggregates
-    .filter(({ sql }) => aggregates.every(({ table }) => replaceTable(sql.text, table, "") === sql.text))
+    .filter(({ sql }) => !aggregates.some(({ table }) => namesTable(sql.text, table)))
     .filter(({ sql }) => [sql, sql.duckdb ?? sql].every((each) => rewrite(each).text !== each.text))
     .map((task) => ({
       ...task,

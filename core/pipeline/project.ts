@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isNested } from "../columns.ts";
 import { Mistake } from "../errors.ts";
-import { replaceTable } from "../sql.ts";
+import { namesTable } from "../sql.ts";
 import type { AggregateTask, ExportTask, LoadTask, Pipeline, Project } from "./model.ts";
 import { isInferred } from "./names.ts";
 import { readPipeline } from "./read.ts";
@@ -45,6 +45,11 @@ export function pipelineNamed(project: Project, name: string): Pipeline {
   if (pipeline) return pipeline;
   const names = project.pipelines.map((each) => each.name).join(", ");
   throw new Mistake(`There is no pipeline "${name}". Use one of: ${names}.`);
+}
+
+/** The tables of the tasks that this one needs, directly or through others. */
+export function tablesBefore({ tasks }: Pipeline, { upstream }: AggregateTask): string[] {
+  return tasks.flatMap((task) => (upstream.includes(task.name) && "table" in task ? task.table : []));
 }
 
 /** The earlier task whose table an export reads. */
@@ -108,7 +113,7 @@ function checkNeeds(pipeline: Pipeline): void {
 
     for (const other of pipeline.tasks) {
       if (other.uses !== "aggregate" || task.upstream.includes(other.name)) continue;
-      if (replaceTable(task.sql.text, other.table, "") === task.sql.text) continue;
+      if (!namesTable(task.sql.text, other.table)) continue;
       const remedy =
         other === task ? "Write the result to another table." : `Add ${other.name} to its needs.`;
       const place = pipeline.where("tasks", task.name, "sql");

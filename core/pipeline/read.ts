@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Mistake } from "../errors.ts";
-import { unterminated } from "../sql.ts";
+import { twinOf, unterminated } from "../sql.ts";
 import { digest } from "../streams.ts";
 import { orderTasks } from "./graph.ts";
 import { type Pipeline, pipelineFile, type Task, type TaskFile } from "./model.ts";
@@ -83,7 +83,7 @@ function resolveTask(
     }
     case "aggregate": {
       const sql = { file: task.sql, text: unterminated(read(task.sql, "sql")) };
-      const twin = task.sql.replace(/(\.sql)?$/, ".duckdb.sql");
+      const twin = twinOf(task.sql);
       if (readText(root, twin) === undefined) return { ...task, sql, ...placed() };
       return {
         ...task,

@@ -1,9 +1,10 @@
 import { type Column, isNested } from "../columns.ts";
 import { Mistake } from "../errors.ts";
 import type { AggregateTask, Pipeline } from "../pipeline/model.ts";
+import { tablesBefore } from "../pipeline/project.ts";
 import { columnName } from "../pipeline/values.ts";
 import type { Warehouse } from "../ports.ts";
-import { replaceTable } from "../sql.ts";
+import { namesTable } from "../sql.ts";
 
 /** The columns of an aggregate's query, checked to be fit for its table and key. */
 export async function resultColumns(
@@ -41,11 +42,10 @@ export async function resultColumns(
 }
 
 /** Otherwise each upload would publish a new version of totals that do not hold it. */
-function checkTables(pipeline: Pipeline, { sql, upstream }: AggregateTask): void {
-  const tables = pipeline.tasks.flatMap((task) =>
-    upstream.includes(task.name) && "table" in task ? task.table : [],
-  );
-  const read = tables.filter((table) => replaceTable(sql.text, table, "") !== sql.text);
+function checkTables(pipeline: Pipeline, task: AggregateTask): void {
+  const { sql } = task;
+  const tables = tablesBefore(pipeline, task);
+  const read = tables.filter((table) => namesTable(sql.text, table));
   if (read.length === 0) {
     throw new Mistake(
       `${sql.file}:1: this query reads none of the tables before it. Have it read one of: ${tables.join(", ")}.`,

@@ -3,7 +3,7 @@ import { type Column, LINEAGE } from "../../core/columns.ts";
 import type { ExportTask } from "../../core/pipeline/model.ts";
 import { writerOf } from "../../core/pipeline/project.ts";
 import type { Value } from "../../core/ports.ts";
-import { columnList, quote } from "../../core/sql.ts";
+import { columnList, quote, rowOrder } from "../../core/sql.ts";
 import { readStamp, stampTable } from "../../core/tables/stamp.ts";
 import { readVersionRow, type VersionRow, versionTable } from "../../core/tables/version.ts";
 import type { Job } from "../job.ts";
@@ -23,7 +23,8 @@ export async function openSource(
   row: VersionRow,
 ): Promise<Source | undefined> {
   const writer = writerOf(pipeline, task);
-  const source = (
+  // The label is read in the same query as the rows, so they cannot belong to another version.
+  const sorted = (
     columns: Column[],
     key: string[],
     label: string,
@@ -32,10 +33,8 @@ export async function openSource(
     columns,
     key,
     async *pages() {
-      const order = new Set([...key, ...columns.map(({ name }) => name)]);
-      // The label is read in the same query as the rows, so they cannot belong to another version.
       const text = `SELECT ${columnList(columns)} FROM ${quote(task.table)} WHERE (${label}) = @seen
-                    ORDER BY ${[...order].map(quote).join(", ")}`;
+                    ORDER BY ${rowOrder(key, columns)}`;
       for await (const page of warehouse.query({ text, params: { seen } })) {
         yield page.map((each) => columns.map(({ name }) => each[name] ?? null));
       }
@@ -46,14 +45,14 @@ export async function openSource(
     const all = (await warehouse.describeTable(task.table)) ?? writer.schema;
     const columns = all.filter(({ name }) => !LINEAGE.some((own) => own.name === name));
     return {
-      ...source(columns, [], `SELECT MAX(v.version) FROM ${quote(versionTable(pipeline))} AS v`, row.version),
+      ...sorted(columns, [], `SELECT MAX(v.version) FROM ${quote(versionTable(pipeline))} AS v`, row.version),
       isCurrent: async () => (await readVersionRow(warehouse, pipeline)).version === row.version,
     };
   }
   const { edition, columns } = await readStamp(warehouse, pipeline, writer);
   if (edition !== row.due.get(writer.name)?.edition) return undefined;
   return {
-    ...source(
+    ...sorted(
       columns,
       writer.key,
       `SELECT MAX(s.edition) FROM ${quote(stampTable(pipeline, writer))} AS s`,

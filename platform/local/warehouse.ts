@@ -15,7 +15,7 @@ import {
   type Value,
   type Warehouse,
 } from "../../core/ports.ts";
-import { columnList, select, withTemplate } from "../../core/sql.ts";
+import { columnList, select, twinOf, withTemplate } from "../../core/sql.ts";
 import { Database, IN_MEMORY } from "./duckdb/database.ts";
 import { literal, respell } from "./duckdb/dialect.ts";
 import { readStaged } from "./duckdb/staged.ts";
@@ -207,7 +207,7 @@ function textOf(template: SqlTemplate): string {
 }
 
 function twinAdvice(file: string): string {
-  return `write a twin for DuckDB in ${file.replace(/(\.sql)?$/, ".duckdb.sql")}`;
+  return `write a twin for DuckDB in ${twinOf(file)}`;
 }
 
 function classify(error: unknown): unknown {

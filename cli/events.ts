@@ -3,7 +3,8 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Started } from "../core/actions/request.ts";
 import { type Run, toRun } from "../core/history/runs.ts";
-import { isIgnored, takes } from "../core/pipeline/match.ts";
+import { isIgnored } from "../core/pipeline/match.ts";
+import { takersOf } from "../core/pipeline/names.ts";
 import type { StoredObject } from "../core/ports.ts";
 import type { Argument } from "../core/records/inbox.ts";
 import { readUnmatched } from "../core/records/unmatched.ts";
@@ -20,7 +21,7 @@ const CLOCK_MARGIN_MS = 60_000;
 export async function runsFor(workspace: Workspace, all: StoredObject[]): Promise<Started> {
   const { platform, project, eventWaitMs } = workspace;
   const objects = all.filter(({ name }) => !isIgnored(name));
-  for (const { name } of all.filter((object) => !objects.includes(object))) {
+  for (const { name } of all.filter((object) => isIgnored(object.name))) {
     note(`${oneLine(name)}: Ignored, since its name is that of a temporary file.`);
   }
   const runs: Started["runs"] = [];
@@ -33,7 +34,7 @@ export async function runsFor(workspace: Workspace, all: StoredObject[]): Promis
     ]);
     unheard = unheard.filter((object) => {
       const own = heard.filter((run) => isAbout(run.argument, object));
-      const pipelines = project.pipelines.filter((pipeline) => takes(pipeline, object.name));
+      const pipelines = takersOf(project, object.name);
       const isComplete =
         own.length > 0 && pipelines.every(({ name }) => own.some((run) => run.pipeline === name));
       if (isComplete) runs.push(...own);

@@ -1,6 +1,6 @@
 // How attempts, failures and uploads look in the terminal.
 import { nextStep } from "../core/advice.ts";
-import { describeFinding, describeOutcome, findingsOf } from "../core/describe.ts";
+import { describeFailure, describeFinding, describeOutcome, findingsOf } from "../core/describe.ts";
 import { correctorOf } from "../core/history/corrected.ts";
 import type { Run, RunAttempt } from "../core/history/runs.ts";
 import type { Upload } from "../core/history/uploads.ts";
@@ -28,10 +28,9 @@ export function attemptLine(attempt: RunAttempt, prefix = ""): string {
 }
 
 export function failureLines({ platform }: Workspace, run: Run, attempts: RunAttempt[]): string[] {
-  const { task, message = "It was cancelled, or its process died." } = run.failure ?? {};
-  const error = attempts.findLast((attempt) => attempt.task === task)?.error ?? message;
+  const { title, error } = describeFailure(run, attempts);
   return [
-    styled("red", `The run ${run.status === "failed" ? "failed" : "stopped"}${task ? ` at ${task}` : ""}:`),
+    styled("red", `${title}:`),
     indented(error),
     `Nothing is lost. To finish it: ${platform.command(`rerun ${run.id}`)}`,
   ];

@@ -1,6 +1,7 @@
-// Outcomes and changed totals in words, the same in a mail and in the terminal.
+// Outcomes, failures and changed totals in words, the same in a mail, the terminal and the console.
 import type { Change } from "./changes.ts";
 import { type Column, isNumeric } from "./columns.ts";
+import type { Run, RunAttempt } from "./history/runs.ts";
 import type { Finding } from "./reading.ts";
 
 import { count, grouped, oneLine, textTable } from "./text.ts";
@@ -33,6 +34,18 @@ export function describeOutcome({ status, counts, details, changedBy, reason }: 
     case "unmatched":
       return "Unmatched: no pipeline takes a file of this name.";
   }
+}
+
+/** For a run that failed or was stopped. An attempt's own error says more than the workflow saw. */
+export function describeFailure(
+  { status, failure }: Run,
+  attempts: RunAttempt[],
+): { title: string; error: string } {
+  const { task, message = "It was cancelled, or its process died." } = failure ?? {};
+  return {
+    title: `The run ${status === "failed" ? "failed" : "stopped"}${task ? ` at ${task}` : ""}`,
+    error: attempts.findLast((attempt) => attempt.task === task)?.error ?? message,
+  };
 }
 
 export function findingsOf({ details }: Outcome): Finding[] {

@@ -1,7 +1,8 @@
 // An event comes in, and executions go out. Nothing is deduplicated here: that is the ledger's work.
 import { z } from "zod";
-import { isIgnored, takes } from "../core/pipeline/match.ts";
+import { isIgnored } from "../core/pipeline/match.ts";
 import type { Project } from "../core/pipeline/model.ts";
+import { takersOf } from "../core/pipeline/names.ts";
 import type { Platform } from "../core/ports.ts";
 import { type Argument, fileRequest } from "../core/records/inbox.ts";
 import { noteUnmatched } from "../core/records/unmatched.ts";
@@ -63,7 +64,7 @@ export async function fileEvent(
     return { status: "ignored", reason: "its name is that of a folder or a temporary file" };
 
   const upload = uploadRef(bucket, name, generation);
-  const pipelines = project.pipelines.filter((pipeline) => takes(pipeline, name));
+  const pipelines = takersOf(project, name);
   if (pipelines.length === 0) {
     await noteUnmatched(work, { ...upload, created: new Date(timeCreated ?? Date.now()).toISOString() });
     return { status: "unmatched", uploadId: upload.id };

@@ -1,9 +1,18 @@
 import { Mistake } from "../errors.ts";
+import type { NotifyTask, Pipeline } from "../pipeline/model.ts";
 
 export interface Recipients {
   to: string[];
   /** The list's file and line. */
   place: string;
+}
+
+export function alertList(pipeline: Pipeline): Recipients {
+  return { to: pipeline.alert, place: pipeline.where("alert") };
+}
+
+export function notifyList(pipeline: Pipeline, { name, to }: NotifyTask): Recipients {
+  return { to, place: pipeline.where("tasks", name, "to") };
 }
 
 interface Setting {

@@ -9,7 +9,7 @@ import {
   REJECTED_TEMPLATE,
   type RejectedData,
 } from "../../core/mail/data.ts";
-import { resolveRecipients } from "../../core/mail/recipients.ts";
+import { alertList, resolveRecipients } from "../../core/mail/recipients.ts";
 import { readAttempts } from "../../core/records/attempts.ts";
 import { failuresOf, MISSING_FILES, REJECTIONS } from "../../core/records/channels.ts";
 import { publishedName, readInbox } from "../../core/records/inbox.ts";
@@ -39,12 +39,9 @@ export async function alert(job: Job, failure?: Failure): Promise<string> {
 
 /** For `doctor`: goes the way of every other mail, and leaves no mark. */
 export async function mailTest(job: Job): Promise<string> {
-  const { alert: to, name } = job.pipeline;
+  const { name } = job.pipeline;
   const settings = await job.platform.mailSettings();
-  const recipients = resolveRecipients(
-    { to, place: job.pipeline.where("alert") },
-    { ...settings, env: process.env },
-  );
+  const recipients = resolveRecipients(alertList(job.pipeline), { ...settings, env: process.env });
   const subject = `Test mail for ${name}`;
   const text = `This is a test. Alerts about the ${name} pipeline will reach you here.`;
   const { receipt, refused } = await sendMail(settings, {
@@ -59,7 +56,7 @@ export async function mailTest(job: Job): Promise<string> {
 }
 
 function toAlert({ pipeline }: Job, template: string, data: object): Letter["mail"] {
-  return { recipients: { to: pipeline.alert, place: pipeline.where("alert") }, template, data };
+  return { recipients: alertList(pipeline), template, data };
 }
 
 async function mailFailure(job: Job, failure: Failure): Promise<void> {
@@ -68,12 +65,12 @@ async function mailFailure(job: Job, failure: Failure): Promise<void> {
   const position = success ? Date.parse(success.created) : 1;
   await deliver(job, failuresOf(failure.task), async ({ sent }) =>
     sent < position
-      ? { position, mail: toAlert(job, FAILED_TEMPLATE, await describeFailure(job, failure)) }
+      ? { position, mail: toAlert(job, FAILED_TEMPLATE, await failureData(job, failure)) }
       : undefined,
   );
 }
 
-async function describeFailure(job: Job, { task, error }: Failure): Promise<FailedData> {
+async function failureData(job: Job, { task, error }: Failure): Promise<FailedData> {
   const { work, pipeline, platform, run, attempt } = job;
   const attempts = (await readAttempts(work, pipeline.name, run)).filter(
     (each) => each.task === task && each.round === attempt.round && each.id !== attempt.id,

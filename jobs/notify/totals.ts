@@ -3,6 +3,7 @@ import { isNumeric } from "../../core/columns.ts";
 import { changesAsText, describeChange, describeOutcome } from "../../core/describe.ts";
 import type { TotalsData } from "../../core/mail/data.ts";
 
+import { notifyList } from "../../core/mail/recipients.ts";
 import type { NotifyTask } from "../../core/pipeline/model.ts";
 import { type Export, isInPlace, readExports } from "../../core/records/exports.ts";
 import { latest, Ledger } from "../../core/tables/ledger.ts";
@@ -28,7 +29,7 @@ export async function notify(job: Job, task: NotifyTask): Promise<string> {
   await deliver(job, task.name, async ({ sent, version: mailedVersion = 0 }) => {
     const next = editions.find(({ edition }) => edition > sent);
     if (!next) return undefined;
-    const recipients = { to: task.to, place: pipeline.where("tasks", task.name, "to") };
+    const recipients = notifyList(pipeline, task);
     const data = await describeEdition(job, next, next.exports[0]?.sinceVersion ?? mailedVersion);
     return {
       position: next.edition,

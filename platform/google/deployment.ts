@@ -48,5 +48,9 @@ export async function deployedEnv(env: Env): Promise<Env> {
       `${locationOf(env)} has no job ${jobName("load")}. Check the project and region, or deploy as docs/deploy.md says.`,
     );
   }
-  return { ...env, ...Object.fromEntries(SHARED_VARIABLES.map((name) => [name, job.env[name]])) };
+  return withShared(env, job);
+}
+
+export function withShared(env: Env, load: Container | undefined): Env {
+  return { ...env, ...Object.fromEntries(SHARED_VARIABLES.map((name) => [name, load?.env[name]])) };
 }

@@ -3,13 +3,13 @@ import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../core/errors.ts";
-import { resolveRecipients } from "../../core/mail/recipients.ts";
+import { alertList, notifyList, resolveRecipients } from "../../core/mail/recipients.ts";
 import { ALERT_TASK, OWN_DATASET, type Pipeline, type Project } from "../../core/pipeline/model.ts";
 import { deployedFiles } from "../../core/pipeline/project.ts";
 import { compileWorkflow } from "../../core/workflow/compile.ts";
 import { JOB_KINDS, jobName, TRIGGER_NAME, workflowName } from "../../core/workflow/names.ts";
 import { type Clients, googleClients } from "./clients.ts";
-import { type Container, readJob, SHARED_VARIABLES, toContainer } from "./deployment.ts";
+import { type Container, readJob, SHARED_VARIABLES, toContainer, withShared } from "./deployment.ts";
 import { bigQueryLocationOf, type Env, locationOf, mailSettingsOf } from "./settings.ts";
 import { allowStatus } from "./status.ts";
 
@@ -26,7 +26,7 @@ const MISSING = ["It does not exist."];
 export async function examine(project: Project, given: Env): Promise<Checkup[]> {
   const clients = googleClients(given);
   const load = await readJob(clients, given, "load");
-  const env = { ...given, ...Object.fromEntries(SHARED_VARIABLES.map((name) => [name, load?.env[name]])) };
+  const env = withShared(given, load);
   const tables = project.pipelines.flatMap(({ tasks }) =>
     tasks.flatMap((task) => ("table" in task ? task.table : [])),
   );
@@ -103,10 +103,8 @@ function mailProblems({ pipelines }: Project, { env }: Container): Found {
     }
   };
   const lists = pipelines.flatMap((pipeline) => [
-    { to: pipeline.alert, place: pipeline.where("alert") },
-    ...pipeline.tasks.flatMap((task) =>
-      "to" in task ? { to: task.to, place: pipeline.where("tasks", task.name, "to") } : [],
-    ),
+    alertList(pipeline),
+    ...pipeline.tasks.flatMap((task) => ("to" in task ? notifyList(pipeline, task) : [])),
   ]);
   return [
     failureOf(() => mailSettingsOf(env)),

@@ -1,6 +1,6 @@
 import { RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { describeOutcome } from "../../../../core/describe.ts";
+import { describeFailure, describeOutcome } from "../../../../core/describe.ts";
 import type { Entry } from "../../../../core/tables/ledger.ts";
 import { grouped, oneLine } from "../../../../core/text.ts";
 import type { RunPage as Run } from "../../../server/run.ts";
@@ -84,7 +84,7 @@ function Shown({ run }: { run: Run }): ReactNode {
 }
 
 function Verdict({ run }: { run: Run }): ReactNode {
-  const { status, failure, handedTo, attempts, stillRejected, finishedBy } = run;
+  const { status, handedTo, attempts, stillRejected, finishedBy } = run;
   if (stillRejected) {
     return (
       <Notice tone="bad" title="The file is still rejected">
@@ -104,13 +104,10 @@ function Verdict({ run }: { run: Run }): ReactNode {
     );
   }
   if (status === "running" || status === "succeeded") return null;
-  const { task, message = "It was cancelled, or its process died." } = failure ?? {};
+  const { title, error } = describeFailure(run, attempts);
   return (
-    <Notice
-      tone="bad"
-      title={`The run ${status === "failed" ? "failed" : "stopped"}${task ? ` at ${task}` : ""}`}
-    >
-      <pre>{attempts.findLast((attempt) => attempt.task === task)?.error ?? message}</pre>
+    <Notice tone="bad" title={title}>
+      <pre>{error}</pre>
       {finishedBy ? (
         <p>
           Nothing is lost: the later run <RunLink id={finishedBy} /> has succeeded.

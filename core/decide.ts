@@ -1,10 +1,10 @@
 // What becomes of each upload, given what the ledger already says. Nothing here touches a port.
+import { digest } from "./digest.ts";
 import type { Repeats } from "./pipeline/model.ts";
 import type { Correction } from "./records/inbox.ts";
 import { markOf, originsOf, refusalOf, rejectsOf, shareMark, withFormerRejects } from "./rejects.ts";
 import { formerSelf } from "./renames.ts";
 import { ouster, replaces } from "./replaces.ts";
-import { digest } from "./streams.ts";
 import { byAge, type Known, type Outcome } from "./upload.ts";
 
 /** An upload that has just been read, or a correction. */

@@ -1,5 +1,3 @@
-import { createHash } from "node:crypto";
-
 export async function collect<T>(items: AsyncIterable<T>, limit = Infinity): Promise<T[]> {
   const all: T[] = [];
   for await (const item of items) if (all.push(item) >= limit) break;
@@ -13,9 +11,4 @@ export async function mapFew<T, R>(items: readonly T[], map: (item: T) => Promis
     results.push(...(await Promise.all(items.slice(at, at + 16).map(map))));
   }
   return results;
-}
-
-/** A short, stable name for some values. */
-export function digest(...values: unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(values)).digest("hex").slice(0, 16);
 }

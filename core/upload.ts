@@ -1,6 +1,6 @@
+import { digest } from "./digest.ts";
 import type { StoredObject } from "./ports.ts";
 import type { Counts, Finding } from "./reading.ts";
-import { digest } from "./streams.ts";
 
 /** One generation of one object in the incoming bucket. */
 export interface UploadRef {

@@ -1,4 +1,5 @@
 // The one thing that an open page polls. It asks the warehouse nothing, so an idle page costs no query.
+import { digest } from "../../core/digest.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Pipeline } from "../../core/pipeline/model.ts";
 import type { Platform } from "../../core/ports.ts";
@@ -6,7 +7,7 @@ import { readAttempts } from "../../core/records/attempts.ts";
 import { readJson } from "../../core/records/documents.ts";
 import { turnName } from "../../core/records/inbox.ts";
 import { countUnmatched } from "../../core/records/unmatched.ts";
-import { collect, digest } from "../../core/streams.ts";
+import { collect } from "../../core/streams.ts";
 import type { Site } from "./site.ts";
 
 export interface Pulse {

@@ -3,7 +3,7 @@ import { attemptsOf, findRuns, type Run, type RunAttempt, workingRuns } from "..
 import { entriesOfRuns, searchLedger, type Tally, tallyOfRuns } from "../../core/history/search.ts";
 import { type TaskState, taskStates } from "../../core/history/tasks.ts";
 import { pipelineNamed } from "../../core/pipeline/project.ts";
-import type { Entry } from "../../core/tables/ledger.ts";
+import type { Entry } from "../../core/tables/entry.ts";
 import { uploadRef } from "../../core/upload.ts";
 import type { Site } from "./site.ts";
 

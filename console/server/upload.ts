@@ -13,7 +13,7 @@ import { pipelineNamed } from "../../core/pipeline/project.ts";
 import type { Excerpt } from "../../core/reading.ts";
 import { readJson } from "../../core/records/documents.ts";
 import type { Correction } from "../../core/records/inbox.ts";
-import type { Entry } from "../../core/tables/ledger.ts";
+import type { Entry } from "../../core/tables/entry.ts";
 import { needsAlert } from "../../core/upload.ts";
 import type { Download } from "./download.ts";
 import type { Site } from "./site.ts";

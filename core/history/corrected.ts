@@ -2,7 +2,7 @@
 import { wantsReading } from "../decide.ts";
 import type { Warehouse } from "../ports.ts";
 import { marksFor, rejectsOf } from "../rejects.ts";
-import { type Entry, latest } from "../tables/ledger.ts";
+import { type Entry, latest } from "../tables/entry.ts";
 import { needsAlert } from "../upload.ts";
 import { searchLedger, successorsOf } from "./search.ts";
 import type { Upload } from "./uploads.ts";

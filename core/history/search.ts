@@ -2,7 +2,8 @@
 import type { Pipeline } from "../pipeline/model.ts";
 import type { Sql, Warehouse } from "../ports.ts";
 import { quote, select } from "../sql.ts";
-import { type Entry, fromRow, LEDGER } from "../tables/ledger.ts";
+import { type Entry, fromRow } from "../tables/entry.ts";
+import { LEDGER } from "../tables/ledger.ts";
 
 export interface UploadFilter {
   names?: string[] | undefined;

@@ -3,7 +3,7 @@ import type { Pipeline, Project } from "../pipeline/model.ts";
 import type { Platform } from "../ports.ts";
 import { readInbox } from "../records/inbox.ts";
 import { readUnmatched } from "../records/unmatched.ts";
-import type { Entry } from "../tables/ledger.ts";
+import type { Entry } from "../tables/entry.ts";
 import { byAge, type UploadRef, uploadRef } from "../upload.ts";
 import { searchLedger, type UploadFilter } from "./search.ts";
 

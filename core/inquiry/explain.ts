@@ -1,12 +1,13 @@
 // The uploads and lines behind a total.
 import { type Column, findColumn, toBillionths } from "../columns.ts";
+import { digest } from "../digest.ts";
 import { Mistake } from "../errors.ts";
 import { searchLedger } from "../history/search.ts";
 import type { Pipeline } from "../pipeline/model.ts";
 import { isInferred } from "../pipeline/names.ts";
 import type { Nested, Row, Sql, Warehouse } from "../ports.ts";
 import { columnList, quote, select } from "../sql.ts";
-import { digest, mapFew } from "../streams.ts";
+import { mapFew } from "../streams.ts";
 
 import { type Direct, directAggregates, over } from "./rewrite.ts";
 

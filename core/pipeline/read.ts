@@ -1,9 +1,9 @@
 // Reads one pipeline file, with the schema and templates that it names.
 import fs from "node:fs";
 import path from "node:path";
+import { digest } from "../digest.ts";
 import { Mistake } from "../errors.ts";
 import { twinOf, unterminated } from "../sql.ts";
-import { digest } from "../streams.ts";
 import { orderTasks } from "./graph.ts";
 import { type Pipeline, pipelineFile, type Task, type TaskFile } from "./model.ts";
 import { checkColumns, schemaInFile } from "./schema.ts";

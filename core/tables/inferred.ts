@@ -8,7 +8,8 @@ import type { Warehouse } from "../ports.ts";
 import type { Finding } from "../reading.ts";
 import { sqlType } from "../sql.ts";
 import { count } from "../text.ts";
-import { latest, Ledger } from "./ledger.ts";
+import { latest } from "./entry.ts";
+import { Ledger } from "./ledger.ts";
 import { hasRows } from "./prepare.ts";
 import { readVersionRow } from "./version.ts";
 

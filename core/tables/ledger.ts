@@ -1,20 +1,11 @@
 // The append-only tables of what happened to each upload, and of the requests that have been applied.
 import type { Column } from "../columns.ts";
 import { OWN_DATASET, type Pipeline } from "../pipeline/model.ts";
-import type { Row, Sql, Statement, Warehouse } from "../ports.ts";
+import type { Sql, Statement, Warehouse } from "../ports.ts";
 import { quote, select } from "../sql.ts";
-import { type Details, needsAlert, type Outcome } from "../upload.ts";
+import { needsAlert, type Outcome } from "../upload.ts";
+import { type Entry, fromRow, LEDGER_COLUMNS, toRow } from "./entry.ts";
 import { advanceVersionRow, createVersionRow, findVersionRow, type VersionRow } from "./version.ts";
-
-export interface Entry extends Outcome {
-  pipeline: string;
-  /** Counts a pipeline's entries. An upload's highest holds its status. */
-  sequence: number;
-  /** The version that the entry made, if it changed any rows. */
-  version: number | null;
-  run: string;
-  recorded: string;
-}
 
 /** What one transaction does. */
 export interface Commit {
@@ -30,16 +21,10 @@ export interface Commit {
 
 export const LEDGER = `${OWN_DATASET}.ledger`;
 const APPLIED = `${OWN_DATASET}.requests`;
-
-const typed = (type: Column["type"], ...names: string[]): Column[] => names.map((name) => ({ name, type }));
-const LEDGER_COLUMNS = [
-  ...typed("STRING", "pipeline", "upload_id", "status", "bucket", "name", "generation"),
-  ...typed("TIMESTAMP", "created", "updated", "recorded"),
-  ...typed("INT64", "sequence", "version", "size_bytes"),
-  ...typed("INT64", "records_read", "records_good", "records_bad", "records_skipped"),
-  ...typed("STRING", "sha256", "event_id", "event_type", "run_id", "changed_by", "reason", "details"),
-];
-const APPLIED_COLUMNS = typed("STRING", "pipeline", "request_id", "run_id");
+const APPLIED_COLUMNS = ["pipeline", "request_id", "run_id"].map((name): Column => ({
+  name,
+  type: "STRING",
+}));
 
 export class Ledger {
   readonly #warehouse: Warehouse;
@@ -161,57 +146,4 @@ export class Ledger {
     });
     return rows.map(fromRow);
   }
-}
-
-/** Each upload's newest entry, by its id. */
-export function latest<T extends Outcome>(entries: T[]): Map<string, T> {
-  return new Map(entries.map((entry) => [entry.id, entry]));
-}
-
-function toRow({ id, sizeBytes, eventId, eventType, changedBy, run, counts, details, ...alike }: Entry): Row {
-  return {
-    ...alike,
-    upload_id: id,
-    size_bytes: sizeBytes,
-    event_id: eventId,
-    event_type: eventType,
-    changed_by: changedBy,
-    run_id: run,
-    records_read: counts.read,
-    records_good: counts.good,
-    records_bad: counts.bad,
-    records_skipped: counts.skipped,
-    details: JSON.stringify(details),
-  };
-}
-
-export function fromRow(row: Row): Entry {
-  const time = (column: string): string => new Date(String(row[column])).toISOString();
-  return {
-    id: String(row.upload_id),
-    name: String(row.name),
-    status: row.status as Entry["status"],
-    pipeline: String(row.pipeline),
-    bucket: String(row.bucket),
-    generation: String(row.generation),
-    created: time("created"),
-    updated: time("updated"),
-    recorded: time("recorded"),
-    sequence: Number(row.sequence),
-    version: row.version === null ? null : Number(row.version),
-    sizeBytes: Number(row.size_bytes),
-    sha256: row.sha256 as string | null,
-    eventId: row.event_id as string | null,
-    eventType: row.event_type as string | null,
-    changedBy: row.changed_by as string | null,
-    reason: row.reason as string | null,
-    run: String(row.run_id),
-    counts: {
-      read: Number(row.records_read),
-      good: Number(row.records_good),
-      bad: Number(row.records_bad),
-      skipped: Number(row.records_skipped),
-    },
-    details: JSON.parse(String(row.details)) as Details,
-  };
 }

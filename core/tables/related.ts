@@ -1,6 +1,7 @@
 // All that the ledger knows which bears on some uploads.
 import { markOf, marksFor } from "../rejects.ts";
-import { type Entry, latest, type Ledger } from "./ledger.ts";
+import { type Entry, latest } from "./entry.ts";
+import type { Ledger } from "./ledger.ts";
 
 /** The newest entries of those alike, of their rejects files, originals and other names, and so on from those. */
 export async function related(

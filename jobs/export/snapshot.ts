@@ -2,9 +2,9 @@
 
 import { brief, ChangeLog, ROWS_SHOWN } from "../../core/changes.ts";
 import { type ColumnType, toBillionths } from "../../core/columns.ts";
+import { digest } from "../../core/digest.ts";
 import type { Bucket, Value } from "../../core/ports.ts";
 import { type Export, readSnapshot } from "../../core/records/exports.ts";
-import { digest } from "../../core/streams.ts";
 
 import type { Source } from "./source.ts";
 

@@ -10,7 +10,8 @@ import {
   turnName,
 } from "../../core/records/inbox.ts";
 import { mapFew } from "../../core/streams.ts";
-import { latest, Ledger } from "../../core/tables/ledger.ts";
+import { latest } from "../../core/tables/entry.ts";
+import { Ledger } from "../../core/tables/ledger.ts";
 import { count } from "../../core/text.ts";
 import type { Outcome } from "../../core/upload.ts";
 import { missedDeadline } from "../deadline.ts";

@@ -2,7 +2,8 @@
 import { LINEAGE } from "../../core/columns.ts";
 import { decide, type Step } from "../../core/decide.ts";
 import { retryConflicts } from "../../core/retry.ts";
-import { type Entry, latest, type Ledger } from "../../core/tables/ledger.ts";
+import { type Entry, latest } from "../../core/tables/entry.ts";
+import type { Ledger } from "../../core/tables/ledger.ts";
 import { related } from "../../core/tables/related.ts";
 import { readVersionRow, type VersionRow } from "../../core/tables/version.ts";
 import type { Job } from "../job.ts";

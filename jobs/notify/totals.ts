@@ -6,7 +6,8 @@ import type { TotalsData } from "../../core/mail/data.ts";
 import { notifyList } from "../../core/mail/recipients.ts";
 import type { NotifyTask } from "../../core/pipeline/model.ts";
 import { type Export, isInPlace, readExports } from "../../core/records/exports.ts";
-import { latest, Ledger } from "../../core/tables/ledger.ts";
+import { latest } from "../../core/tables/entry.ts";
+import { Ledger } from "../../core/tables/ledger.ts";
 import { type Due, readVersionRow, type VersionRow } from "../../core/tables/version.ts";
 import { dueOf, type Job } from "../job.ts";
 

@@ -1,9 +1,9 @@
 // What a folder cannot hold: each object's generation and metadata.
 import fs from "node:fs";
 import path from "node:path";
+import { digest } from "../../core/digest.ts";
 import { creating, replaceFile, unlessMissing } from "../../core/files.ts";
 import type { StoredObject } from "../../core/ports.ts";
-import { digest } from "../../core/streams.ts";
 import { readJsonFile } from "./files.ts";
 
 /** The live generation is the one whose `identity` the plain file has, so one rename makes a write happen. */

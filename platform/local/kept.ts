@@ -1,9 +1,9 @@
 // The incoming bucket's generations: each one's bytes are kept, and people put files there by hand.
 import fs from "node:fs";
 import path from "node:path";
+import { digest } from "../../core/digest.ts";
 import { creating, unlessMissing } from "../../core/files.ts";
 import { GREW_FROM, RENAMED_FROM, type StoredObject } from "../../core/ports.ts";
-import { digest } from "../../core/streams.ts";
 import { copyFile, readJsonFile, startsWithBytes } from "./files.ts";
 import { bare, type Generation, Generations, identityOf, mayBeLive, objectOf } from "./generations.ts";
 

@@ -1,7 +1,7 @@
 import { RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { describeFailure, describeOutcome } from "../../../../core/describe.ts";
-import type { Entry } from "../../../../core/tables/ledger.ts";
+import type { Entry } from "../../../../core/tables/entry.ts";
 import { grouped, oneLine } from "../../../../core/text.ts";
 import type { RunPage as Run } from "../../../server/run.ts";
 import { useLive, useStart } from "../../api.ts";

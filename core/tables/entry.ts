@@ -1,0 +1,86 @@
+// One entry of the ledger, and the row that stores it.
+import type { Column } from "../columns.ts";
+import type { Row } from "../ports.ts";
+import type { Details, Outcome } from "../upload.ts";
+
+export interface Entry extends Outcome {
+  pipeline: string;
+  /** Counts a pipeline's entries. An upload's highest holds its status. */
+  sequence: number;
+  /** The version that the entry made, if it changed any rows. */
+  version: number | null;
+  run: string;
+  recorded: string;
+}
+
+const typed = (type: Column["type"], ...names: string[]): Column[] => names.map((name) => ({ name, type }));
+export const LEDGER_COLUMNS = [
+  ...typed("STRING", "pipeline", "upload_id", "status", "bucket", "name", "generation"),
+  ...typed("TIMESTAMP", "created", "updated", "recorded"),
+  ...typed("INT64", "sequence", "version", "size_bytes"),
+  ...typed("INT64", "records_read", "records_good", "records_bad", "records_skipped"),
+  ...typed("STRING", "sha256", "event_id", "event_type", "run_id", "changed_by", "reason", "details"),
+];
+
+/** Each upload's newest entry, by its id. */
+export function latest<T extends Outcome>(entries: T[]): Map<string, T> {
+  return new Map(entries.map((entry) => [entry.id, entry]));
+}
+
+export function toRow({
+  id,
+  sizeBytes,
+  eventId,
+  eventType,
+  changedBy,
+  run,
+  counts,
+  details,
+  ...alike
+}: Entry): Row {
+  return {
+    ...alike,
+    upload_id: id,
+    size_bytes: sizeBytes,
+    event_id: eventId,
+    event_type: eventType,
+    changed_by: changedBy,
+    run_id: run,
+    records_read: counts.read,
+    records_good: counts.good,
+    records_bad: counts.bad,
+    records_skipped: counts.skipped,
+    details: JSON.stringify(details),
+  };
+}
+
+export function fromRow(row: Row): Entry {
+  const time = (column: string): string => new Date(String(row[column])).toISOString();
+  return {
+    id: String(row.upload_id),
+    name: String(row.name),
+    status: row.status as Entry["status"],
+    pipeline: String(row.pipeline),
+    bucket: String(row.bucket),
+    generation: String(row.generation),
+    created: time("created"),
+    updated: time("updated"),
+    recorded: time("recorded"),
+    sequence: Number(row.sequence),
+    version: row.version === null ? null : Number(row.version),
+    sizeBytes: Number(row.size_bytes),
+    sha256: row.sha256 as string | null,
+    eventId: row.event_id as string | null,
+    eventType: row.event_type as string | null,
+    changedBy: row.changed_by as string | null,
+    reason: row.reason as string | null,
+    run: String(row.run_id),
+    counts: {
+      read: Number(row.records_read),
+      good: Number(row.records_good),
+      bad: Number(row.records_bad),
+      skipped: Number(row.records_skipped),
+    },
+    details: JSON.parse(String(row.details)) as Details,
+  };
+}

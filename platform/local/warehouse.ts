@@ -1,30 +1,26 @@
 // The warehouse as one DuckDB file.
 import { randomUUID } from "node:crypto";
-import type { DuckDBPreparedStatement } from "@duckdb/node-api";
-import { type Column, isNested } from "../../core/columns.ts";
-import { Conflict, messageOf, Mistake } from "../../core/errors.ts";
+import type { DuckDBConnection, DuckDBPreparedStatement } from "@duckdb/node-api";
+import type { Column } from "../../core/columns.ts";
 import { OWN_DATASET } from "../../core/pipeline/model.ts";
-import {
-  type Nested,
-  type Row,
-  type Sql,
-  type SqlTemplate,
-  STALE,
-  type Statement,
-  type TableOptions,
-  type Value,
-  type Warehouse,
+import type {
+  Nested,
+  Row,
+  Sql,
+  SqlTemplate,
+  Statement,
+  TableOptions,
+  Value,
+  Warehouse,
 } from "../../core/ports.ts";
-import { columnList, select, twinOf, withTemplate } from "../../core/sql.ts";
+import { columnList, select, withTemplate } from "../../core/sql.ts";
 import { Database, IN_MEMORY } from "./duckdb/database.ts";
 import { literal, respell } from "./duckdb/dialect.ts";
+import { classify } from "./duckdb/errors.ts";
 import { readStaged } from "./duckdb/staged.ts";
 import { bind, columnsOf, prepare, prepareSelect } from "./duckdb/statements.ts";
-import { findDifference } from "./duckdb/subset.ts";
+import { describeTemplate, textOf } from "./duckdb/template.ts";
 import { converter, definition, duckName as name, scalarColumn } from "./duckdb/values.ts";
-
-const SQL_ERROR =
-  /^(Parser|Binder|Catalog|Conversion|Out of Range|Constraint|Not implemented|Invalid Input) Error: /;
 
 export class DuckWarehouse implements Warehouse {
   readonly #database: Database;
@@ -76,7 +72,7 @@ export class DuckWarehouse implements Warehouse {
     if (rows.length === 0) return undefined;
     // The catalog has a nested type only as text. A query's columns have it whole.
     const whole = rows.some((row) => /^STRUCT|\]$/.test(String(row.data_type)))
-      ? await this.#columnsOf(`FROM ${name(table)}`)
+      ? await this.#connected((connection) => columnsOf(connection, `FROM ${name(table)}`))
       : [];
     return rows.map((row, at) => ({
       ...(whole[at] ?? scalarColumn(String(row.column_name), String(row.data_type))),
@@ -84,35 +80,8 @@ export class DuckWarehouse implements Warehouse {
     }));
   }
 
-  async describeQuery(template: SqlTemplate): Promise<Column[]> {
-    const { file } = template.duckdb ?? template;
-    const sql = textOf(template);
-    const { connection, release } = await this.#database.connect();
-    try {
-      const columns = await columnsOf(connection, sql).catch((cause: unknown) => {
-        const line = /^LINE (\d+):/m.exec(messageOf(cause))?.[1] ?? 1;
-        const problem = messageOf(cause)
-          .replace(SQL_ERROR, "")
-          .replace(/\s*LINE \d+:[^]*/, "")
-          .replaceAll("\n", " ")
-          .replace(/[^.!?]$/, "$&.");
-        throw new Mistake(
-          `${file}:${line}: ${problem} Correct the SQL${template.duckdb ? "" : `, or ${twinAdvice(file)}`}.`,
-          { cause },
-        );
-      });
-      // A nested result is refused by the caller, in better words.
-      const difference =
-        template.duckdb || columns.some(isNested) ? undefined : await findDifference(connection, sql);
-      if (difference) {
-        throw new Mistake(
-          `${file}:${difference.line}: ${difference.problem}. Keep to the SQL that both run alike, or ${twinAdvice(file)}.`,
-        );
-      }
-      return columns;
-    } finally {
-      release();
-    }
+  describeQuery(template: SqlTemplate): Promise<Column[]> {
+    return this.#connected((connection) => describeTemplate(connection, template));
   }
 
   async createTable(table: string, columns: Column[], { seed }: TableOptions = {}): Promise<void> {
@@ -155,9 +124,9 @@ export class DuckWarehouse implements Warehouse {
     this.#database.close();
   }
 
-  async #columnsOf(sql: string): Promise<Column[]> {
+  async #connected<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
     const { connection, release } = await this.#database.connect();
-    return columnsOf(connection, sql).finally(release);
+    return work(connection).finally(release);
   }
 
   /** One at a time, since DuckDB aborts even two `CREATE ... IF NOT EXISTS` that overlap. */
@@ -193,25 +162,10 @@ function toDuck(statement: Statement): Sql {
     };
   const { into, columns } = statement;
   const list = respell(columnList(columns));
-  const insert = `INSERT INTO ${name(into)} (${list})`;
 
   const cells = columns.map((column) => `entry->>${literal(column.name)}`);
   return {
-    text: `${insert} SELECT ${cells.join(", ")} FROM (SELECT unnest(json_extract($rows::JSON, '$[*]')) AS entry)`,
+    text: `INSERT INTO ${name(into)} (${list}) SELECT ${cells.join(", ")} FROM (SELECT unnest(json_extract($rows::JSON, '$[*]')) AS entry)`,
     params: { rows: JSON.stringify(statement.rows) },
   };
-}
-
-function textOf(template: SqlTemplate): string {
-  return template.duckdb?.text ?? respell(template.text);
-}
-
-function twinAdvice(file: string): string {
-  return `write a twin for DuckDB in ${twinOf(file)}`;
-}
-
-function classify(error: unknown): unknown {
-  const message = messageOf(error).replace(/^Failed to extract statements: /, "");
-  if (message === `Invalid Input Error: ${STALE}`) return new Conflict(message, { cause: error });
-  return SQL_ERROR.test(message) ? new Mistake(message, { cause: error }) : error;
 }

@@ -14,7 +14,11 @@ import { Shell } from "./parts/shell.tsx";
 import "./styles/base.css";
 import "./styles/parts.css";
 import "./styles/shell.css";
-import "./styles/pages.css";
+import "./styles/pages/overview.css";
+import "./styles/pages/run.css";
+import "./styles/pages/uploads.css";
+import "./styles/pages/totals.css";
+import "./styles/pages/mail.css";
 
 createRoot(document.querySelector("#root") ?? document.body).render(
   <StrictMode>

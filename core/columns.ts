@@ -20,6 +20,9 @@ export interface InputColumn extends Column {
   aliases: string[];
 }
 
+export const typed = (type: ScalarType, ...names: string[]): Column[] =>
+  names.map((name) => ({ name, type }));
+
 export const isNumeric = ({ type }: Column): boolean => NUMBER_TYPES.includes(type);
 
 /** Whether its values are more than a CSV cell can hold. */

@@ -1,5 +1,5 @@
 // One entry of the ledger, and the row that stores it.
-import type { Column } from "../columns.ts";
+import { typed } from "../columns.ts";
 import type { Row } from "../ports.ts";
 import type { Details, Outcome } from "../upload.ts";
 
@@ -13,7 +13,6 @@ export interface Entry extends Outcome {
   recorded: string;
 }
 
-const typed = (type: Column["type"], ...names: string[]): Column[] => names.map((name) => ({ name, type }));
 export const LEDGER_COLUMNS = [
   ...typed("STRING", "pipeline", "upload_id", "status", "bucket", "name", "generation"),
   ...typed("TIMESTAMP", "created", "updated", "recorded"),

@@ -1,5 +1,5 @@
 // The append-only tables of what happened to each upload, and of the requests that have been applied.
-import type { Column } from "../columns.ts";
+import { typed } from "../columns.ts";
 import { OWN_DATASET, type Pipeline } from "../pipeline/model.ts";
 import type { Sql, Statement, Warehouse } from "../ports.ts";
 import { quote, select } from "../sql.ts";
@@ -21,10 +21,7 @@ export interface Commit {
 
 export const LEDGER = `${OWN_DATASET}.ledger`;
 const APPLIED = `${OWN_DATASET}.requests`;
-const APPLIED_COLUMNS = ["pipeline", "request_id", "run_id"].map((name): Column => ({
-  name,
-  type: "STRING",
-}));
+const APPLIED_COLUMNS = typed("STRING", "pipeline", "request_id", "run_id");
 
 export class Ledger {
   readonly #warehouse: Warehouse;

@@ -1,5 +1,5 @@
 // The one-row table that says which edition an aggregate's table holds.
-import type { Column } from "../columns.ts";
+import { type Column, typed } from "../columns.ts";
 import type { AggregateTask, Pipeline } from "../pipeline/model.ts";
 import { type Sql, STALE, type Warehouse } from "../ports.ts";
 import { quote, select } from "../sql.ts";
@@ -13,12 +13,7 @@ export interface Stamp {
   columns: Column[];
 }
 
-const COLUMNS: Column[] = [
-  { name: "edition", type: "INT64" },
-  { name: "version", type: "INT64" },
-  { name: "edition_date", type: "STRING" },
-  { name: "column_list", type: "STRING" },
-];
+const COLUMNS = [...typed("INT64", "edition", "version"), ...typed("STRING", "edition_date", "column_list")];
 
 export function stampTable(pipeline: Pipeline, task: AggregateTask): string {
   return ownTable(pipeline, task.table.replace(".", "__"));

@@ -1,5 +1,5 @@
 // A pipeline's version row. Every transaction that changes its rows updates this one first.
-import type { Column } from "../columns.ts";
+import { typed } from "../columns.ts";
 import { FORMAT, requireFormat } from "../format.ts";
 import { OWN_DATASET, type Pipeline } from "../pipeline/model.ts";
 import { type Sql, STALE, type Warehouse } from "../ports.ts";
@@ -28,12 +28,7 @@ export interface VersionRow {
 }
 
 const COUNTERS = ["revision", "version", "edition", "sequence", "flagged"] as const;
-const COLUMNS: Column[] = [
-  ...COUNTERS.map((name): Column => ({ name, type: "INT64" })),
-  { name: "format", type: "INT64" },
-  { name: "load_table", type: "STRING" },
-  { name: "due", type: "STRING" },
-];
+const COLUMNS = [...typed("INT64", ...COUNTERS, "format"), ...typed("STRING", "load_table", "due")];
 
 /** BigQuery's transactions conflict by table, so each pipeline has tables of its own. */
 export function ownTable(pipeline: Pipeline, suffix: string): string {

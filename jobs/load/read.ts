@@ -21,7 +21,7 @@ type Read = Partial<Outcome>;
 const FINDINGS_KEPT = 10;
 const FINDINGS_HEADER = "\ufeffline,column,value,problem,remedy\n";
 
-/** Gives what reading adds to the outcome of a rejected upload. One that loads is added to `destination`. */
+/** Gives what reading adds to the outcome: a `status` only if it loads, and then `destination` has its rows. */
 export async function readInto(job: Job, upload: Upload, destination: Destination): Promise<Read> {
   const { load } = job.pipeline;
   if (!isInferred(load)) return stageRows(job, upload, load.schema, destination.staged);

@@ -1,6 +1,7 @@
-// Outcomes and changed totals in words, the same in a mail and in the terminal.
+// Outcomes, failures and changed totals in words, the same in a mail, the terminal and the console.
 import type { Change } from "./changes.ts";
-import type { Column } from "./columns.ts";
+import { type Column, isNumeric } from "./columns.ts";
+import type { Run, RunAttempt } from "./history/runs.ts";
 import type { Finding } from "./reading.ts";
 
 import { count, grouped, oneLine, textTable } from "./text.ts";
@@ -35,6 +36,18 @@ export function describeOutcome({ status, counts, details, changedBy, reason }: 
   }
 }
 
+/** For a run that failed or was stopped. An attempt's own error says more than the workflow saw. */
+export function describeFailure(
+  { status, failure }: Run,
+  attempts: RunAttempt[],
+): { title: string; error: string } {
+  const { task, message = "It was cancelled, or its process died." } = failure ?? {};
+  return {
+    title: `The run ${status === "failed" ? "failed" : "stopped"}${task ? ` at ${task}` : ""}`,
+    error: attempts.findLast((attempt) => attempt.task === task)?.error ?? message,
+  };
+}
+
 export function findingsOf({ details }: Outcome): Finding[] {
   return [...(details.refusal ? [details.refusal] : []), ...(details.findings ?? [])];
 }
@@ -50,8 +63,6 @@ export interface ChangeInWords {
   /** `was` is empty unless the cell changed. */
   cells: { value: string; was: string; numeric: boolean }[];
 }
-
-export const isNumeric = ({ type }: Column): boolean => ["INT64", "NUMERIC", "FLOAT64"].includes(type);
 
 export function describeChange(columns: Column[], { before, after }: Change): ChangeInWords {
   return {

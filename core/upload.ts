@@ -1,6 +1,6 @@
+import { digest } from "./digest.ts";
 import type { StoredObject } from "./ports.ts";
 import type { Counts, Finding } from "./reading.ts";
-import { digest } from "./streams.ts";
 
 /** One generation of one object in the incoming bucket. */
 export interface UploadRef {
@@ -59,6 +59,9 @@ export interface Outcome extends UploadRef {
   counts: Counts;
   details: Details;
 }
+
+/** Some uploads as they stand, by id. */
+export type Known = Map<string, Outcome>;
 
 /** What is known of an upload before it is read. */
 export function unreadOutcome(

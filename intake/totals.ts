@@ -1,18 +1,10 @@
 // Tells a totals line from a row.
-import type { Column } from "../core/columns.ts";
+import { type Column, NUMBER_TYPES } from "../core/columns.ts";
 import type { Finding } from "../core/reading.ts";
 import { type Fault, placeOf } from "./findings.ts";
 import { isBare, isText, type Label, labelOf, NO_NAME } from "./labels.ts";
 import type { FileRecord } from "./records.ts";
 import { type Figure, near, Sums, type Values } from "./sums.ts";
-import { NUMBER_TYPES } from "./values.ts";
-
-/**
- * A valid row is an ordinary one, whose only effect on Totals is `add`, whenever TOTAL_WORD matches nowhere
- * in it, and either a STRING cell holds a letter or a digit or the schema has no STRING column.
- * Such a row need not be shown to `judge`.
- */
-export { TOTAL_WORD } from "./labels.ts";
 
 const DELETE_OR_MOVE =
   "Delete it if it is a total, or else move it to a file of its own, with the same header.";
@@ -47,6 +39,11 @@ interface Suspect {
   figures: Figure[];
 }
 
+/**
+ * A valid row is an ordinary one, whose only effect on Totals is `add`, whenever TOTAL_WORD matches nowhere
+ * in it, and either a STRING cell holds a letter or a digit or the schema has no STRING column.
+ * Such a row need not be shown to `judge`.
+ */
 export class Totals {
   readonly #sums: Sums;
   /** Where the columns are that hold no numbers. */

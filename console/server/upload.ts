@@ -13,7 +13,7 @@ import { pipelineNamed } from "../../core/pipeline/project.ts";
 import type { Excerpt } from "../../core/reading.ts";
 import { readJson } from "../../core/records/documents.ts";
 import type { Correction } from "../../core/records/inbox.ts";
-import type { Entry } from "../../core/tables/ledger.ts";
+import type { Entry } from "../../core/tables/entry.ts";
 import { needsAlert } from "../../core/upload.ts";
 import type { Download } from "./download.ts";
 import type { Site } from "./site.ts";
@@ -38,7 +38,7 @@ export interface UploadPage {
 const START = { bytes: 16_384, lines: 20 };
 
 /** Once for each of its pipelines. */
-export async function findUpload({ platform, project }: Site, id: string): Promise<[Upload, ...Upload[]]> {
+async function findUpload({ platform, project }: Site, id: string): Promise<[Upload, ...Upload[]]> {
   const [first, ...others] = await listUploads(platform, project, { ids: [id] });
   if (!first) throw new NotFound(`There is no upload "${id}".`);
   return [first, ...others];

@@ -36,10 +36,19 @@ export const AIMS = { retract: "retracted", restore: "loaded" };
 export function correctionOf(
   action: Correction["action"],
   listed: [Upload, ...Upload[]],
-  { by = os.userInfo().username, reason }: { by?: string | undefined; reason?: string | undefined },
+  { by = userName(), reason }: { by?: string | undefined; reason?: string | undefined },
 ): Correction {
   const sha256 = listed.find((each) => "sha256" in each)?.sha256 ?? null;
   return { action, uploadId: listed[0].id, name: listed[0].name, sha256, by, reason };
+}
+
+function userName(): string {
+  try {
+    return os.userInfo().username;
+  } catch {
+    // In a container, a user may have a number and no name.
+    return `user ${process.getuid?.()}`;
+  }
 }
 
 export function startCorrection(

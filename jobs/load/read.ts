@@ -3,9 +3,9 @@ import { createHash, type Hash } from "node:crypto";
 import path from "node:path";
 import { findColumn, type InputColumn } from "../../core/columns.ts";
 import { csvLine, defuse } from "../../core/csv.ts";
+import { digest } from "../../core/digest.ts";
 import { isInferred, rejectsName } from "../../core/pipeline/names.ts";
 import type { Finding } from "../../core/reading.ts";
-import { digest } from "../../core/streams.ts";
 import { refusedGrowth } from "../../core/tables/inferred.ts";
 import type { Outcome, UploadRef } from "../../core/upload.ts";
 import { type Batch, inferSchema, list as listOf, readUpload, type Source } from "../../intake/index.ts";
@@ -21,7 +21,7 @@ type Read = Partial<Outcome>;
 const FINDINGS_KEPT = 10;
 const FINDINGS_HEADER = "\ufeffline,column,value,problem,remedy\n";
 
-/** Gives what reading adds to the outcome of a rejected upload. One that loads is added to `destination`. */
+/** Gives what reading adds to the outcome: a `status` only if it loads, and then `destination` has its rows. */
 export async function readInto(job: Job, upload: Upload, destination: Destination): Promise<Read> {
   const { load } = job.pipeline;
   if (!isInferred(load)) return stageRows(job, upload, load.schema, destination.staged);

@@ -33,7 +33,7 @@ export const SAMPLE: Sales = {
 };
 
 export const oneFile = (rows: number): Promise<Sales> => generated(1, rows);
-/** With semicolons and decimal commas, so that no line can be passed through as it is. */
+/** With a currency sign on each cost, so that no line can be passed through as it is. */
 export const untidyFile = (rows: number): Promise<Sales> => generated(1, rows, true);
 export const smallFiles = (files: number): Promise<Sales> => generated(files, SMALL_ROWS);
 
@@ -68,7 +68,7 @@ function writeSales(
   isUntidy: boolean,
 ): void {
   const append = (lines: string): void =>
-    fs.appendFileSync(file, isUntidy ? lines.replaceAll(",", ";").replaceAll(".", ",") : lines);
+    fs.appendFileSync(file, isUntidy ? lines.replaceAll(/\d+\.\d+$/gm, "$$$&") : lines);
   const groups = new Map<number, { key: string; count: number; cents: number }>();
   let text = HEADER;
   for (let row = 0; row < rows; row++) {

@@ -54,7 +54,7 @@ export const SCENARIOS: Record<string, (options: Options) => Promise<void>> = {
   },
 
   async untidy({ runs = 3, scaled }) {
-    heading(`untidy: ${grouped(scaled(LARGE))} rows with semicolons and decimal commas`);
+    heading(`untidy: ${grouped(scaled(LARGE))} rows with a currency sign on each cost`);
     await race(await untidyFile(scaled(LARGE)), ["dropline"], runs);
   },
 

@@ -6,6 +6,7 @@ import type { Conventions } from "./conventions.ts";
 import { Excerpter } from "./excerpt.ts";
 import type { Part, TablePart } from "./formats.ts";
 import type { Layout } from "./layout.ts";
+import type { DecimalMark } from "./numbers.ts";
 import { type ObjectPart, ObjectReader, type ObjectRecord } from "./objects.ts";
 import type { CleanRows, FileRecord, Shortcut } from "./records.ts";
 import { type Rejects, RejectsWriter } from "./rejects.ts";
@@ -33,7 +34,7 @@ export class BatchReader {
   #table: RowReader | undefined;
   #layout: Layout | undefined;
   /** Made when first needed, and again once the decimal mark is known. */
-  #clean: { hasPoint: boolean; lines: CleanLines | undefined } | undefined;
+  #clean: { mark: DecimalMark | undefined; lines: CleanLines | undefined } | undefined;
   /** The first record that is not blank, and the line of the latest. */
   #first: ObjectRecord | undefined;
   #line = 0;
@@ -59,9 +60,9 @@ export class BatchReader {
   readonly shortcut: Shortcut = (text, line) => {
     if (!this.#layout || line < this.#layout.firstLine) return undefined;
     const { schema } = this.#rules;
-    const { hasPoint } = this.#conventions;
-    if (this.#clean?.hasPoint !== hasPoint)
-      this.#clean = { hasPoint, lines: CleanLines.of(schema, this.#layout, hasPoint) };
+    const { mark } = this.#conventions;
+    if (!this.#clean || this.#clean.mark !== mark)
+      this.#clean = { mark, lines: CleanLines.of(schema, this.#layout, mark) };
     const csv = this.#clean.lines?.read(text);
     if (!csv) return undefined;
     const { ends, sums } = addUp(csv, schema);

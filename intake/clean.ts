@@ -4,8 +4,9 @@ import { type InputColumn, isNested, isNumeric, NUMBER_TYPES } from "../core/col
 import { hasGuard } from "./guard.ts";
 import { TOTAL_WORD } from "./labels.ts";
 import type { Layout } from "./layout.ts";
+import type { DecimalMark } from "./numbers.ts";
 import { escaped } from "./records.ts";
-import { CLEAN } from "./values.ts";
+import { CLEAN, decimalWith } from "./values.ts";
 
 const LINE_FEED = 10;
 const QUOTE = 34;
@@ -15,15 +16,15 @@ const POINT = 46;
 const ZERO = 48;
 /** A pattern's groups can be named by number only up to 99. */
 const MAX_COLUMNS = 99;
-const IN_QUOTES = String.raw`[^"\n\0]*(?:""[^"\n\0]*)*`;
 
 export class CleanLines {
   readonly #lines: RegExp;
+  readonly #hasDecimalCommas: boolean;
   /** What puts a line's cells in the schema's order, unless they already are. */
   readonly #reorder: [RegExp, string] | undefined;
 
-  /** `hasPoint` says that the file's decimal mark is known to be a point. Until then a fraction is evidence. */
-  static of(schema: InputColumn[], layout: Layout, hasPoint: boolean): CleanLines | undefined {
+  /** `mark` is the file's decimal mark. Until that is known a fraction is evidence, and so is not clean. */
+  static of(schema: InputColumn[], layout: Layout, mark: DecimalMark | undefined): CleanLines | undefined {
     const present = schema.filter((_, index) => layout.positions[index] !== -1);
     const isText = ({ type }: InputColumn): boolean => type === "STRING";
     // Without a number a repeated header would pass for a row, and without text so would a totals line.
@@ -33,32 +34,25 @@ export class CleanLines {
       present.some(isNumeric) &&
       present.some(isText) === schema.some(isText) &&
       !schema.some(isNested);
-    return fits ? new CleanLines(schema, layout, hasPoint) : undefined;
+    return fits ? new CleanLines(schema, layout, mark === layout.separator ? undefined : mark) : undefined;
   }
 
   private constructor(
     schema: InputColumn[],
     { separator = ",", positions, width }: Layout,
-    hasPoint: boolean,
+    mark: DecimalMark | undefined,
   ) {
     const between = escaped(separator);
     const columns = Array.from({ length: width }, (_, at) => schema[positions.indexOf(at)]);
-    // A line with nothing in this column may be blank, or a total with no label.
-    const anchor = columns.find((column) => column?.type === "STRING") ?? columns.find(Boolean);
-    const cells = columns.map((column) => {
-      if (!column) return String.raw`(?:[^"\n${between}]*|"${IN_QUOTES}")`;
-      const { type, required } = column;
-      const first = column === anchor ? String.raw`(?=[\p{L}\p{N}])` : String.raw`(?![\s"])`;
-      const text = String.raw`${first}[^",\n\0${between}]+(?<!\s)|"${first}${IN_QUOTES}(?<!\s)"`;
-      const isWhole = NUMBER_TYPES.includes(type) && !hasPoint;
-      const value = type === "STRING" || type === "RECORD" ? text : CLEAN[isWhole ? "INT64" : type];
-      return `(?:${value})${required || column === anchor ? "" : "?"}`;
-    });
     // Bounded, since the engine keeps a way back for every line that it has passed.
-    this.#lines = new RegExp(String.raw`(?:${cells.join(between)}\n){1,500}`, "uy");
+    this.#lines = new RegExp(
+      String.raw`(?:${cellPatterns(columns, between, mark).join(between)}\n){1,500}`,
+      "uy",
+    );
+    this.#hasDecimalCommas = mark === ",";
     if (separator === "," && width === schema.length && positions.every((position, at) => position === at))
       return;
-    const groups = cells.map((cell, at) => (columns[at] ? `(${cell})` : cell));
+    const groups = cellPatterns(columns, between, ".").map((cell, at) => (columns[at] ? `(${cell})` : cell));
     const inFile = columns.filter(Boolean);
     const places = schema.map((column) => inFile.indexOf(column) + 1);
     const csv = places.map((place) => (place > 0 ? `$${place}` : "")).join(",");
@@ -72,9 +66,34 @@ export class CleanLines {
     const isAscii = Buffer.byteLength(text) === text.length;
     if (TOTAL_WORD.test(text) || (!isAscii && (hasGuard(text) || text !== text.normalize())))
       return undefined;
+    const pointed = this.#hasDecimalCommas ? text.replaceAll(",", ".") : text;
     // ASCII is the same in both encodings, and this one is a plain copy.
-    return Buffer.from(this.#reorder ? text.replace(...this.#reorder) : text, isAscii ? "latin1" : "utf8");
+    return Buffer.from(
+      this.#reorder ? pointed.replace(...this.#reorder) : pointed,
+      isAscii ? "latin1" : "utf8",
+    );
   }
+}
+
+/** A pattern for each cell of a line. One with no column is left out of the rows, and may hold anything. */
+function cellPatterns(
+  columns: (InputColumn | undefined)[],
+  between: string,
+  mark: DecimalMark | undefined,
+): string[] {
+  // A line with nothing in this column may be blank, or a total with no label.
+  const anchor = columns.find((column) => column?.type === "STRING") ?? columns.find(Boolean);
+  const inQuotes = (barred: string): string => String.raw`[^"\n\0${barred}]*(?:""[^"\n\0${barred}]*)*`;
+  return columns.map((column) => {
+    if (!column) return String.raw`(?:[^"\n${between}]*|"${inQuotes("")}")`;
+    const { type, required } = column;
+    const first = column === anchor ? String.raw`(?=[\p{L}\p{N}])` : String.raw`(?![\s"])`;
+    // Decimal commas all become points at once, so then no text may have a comma.
+    const text = String.raw`${first}[^",\n\0${between}]+(?<!\s)|"${first}${inQuotes(mark === "," ? "," : "")}(?<!\s)"`;
+    const decimal = mark ? decimalWith(mark) : CLEAN.INT64;
+    const value = { ...CLEAN, NUMERIC: decimal, FLOAT64: decimal, STRING: text, RECORD: text }[type];
+    return `(?:${value})${required || column === anchor ? "" : "?"}`;
+  });
 }
 
 /** Finds where clean rows end, and the sum of each number column that has a value, by which a totals line is known. */

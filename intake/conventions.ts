@@ -136,9 +136,9 @@ export class Conventions {
     this.#order = new Convention(DATE_ORDER, rules.schema, rules.date_format);
   }
 
-  /** Whether the decimal mark is known to be a point. */
-  get hasPoint(): boolean {
-    return this.#decimal.isSettled && this.#decimal.answer === ".";
+  /** The decimal mark, once it is known. */
+  get mark(): DecimalMark | undefined {
+    return this.#decimal.isSettled ? this.#decimal.answer : undefined;
   }
 
   /** The style in which this part's values are to be read. */

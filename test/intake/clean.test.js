@@ -35,7 +35,7 @@ const SPELLINGS = {
     near: ["-0", "007", "+1", "1.0", "1.5", "9223372036854775808", "1e3", " 1", '"1"', "-"],
   },
   NUMERIC: {
-    clean: ["0", "-0.05", "1.250", "12.50", "0.123456789"],
+    clean: ["0", "-0.05", "-0,05", "1,250", "1.250", "12.50", "0.123456789"],
     near: ["-0.0", ".5", "5.", "1,5", "0.1234567891", "1".repeat(30), "$1", "(1)"],
   },
   FLOAT64: { clean: ["0.1", "-3", "12345678901234567890.5"], near: ["1e400", "NaN", "-0.00"] },
@@ -68,8 +68,8 @@ test("a line that is taken for clean is, read the long way, a good row with the 
   const property = fc.asyncProperty(
     fc.array(place, { minLength: 2, maxLength: 5 }),
     fc.constantFrom(",", ",", ";", "\t", "|"),
-    fc.boolean(),
-    async (drawn, separator, hasPoint) => {
+    fc.constantFrom(".", ".", ",", undefined),
+    async (drawn, separator, mark) => {
       const places = drawn.map((each, at) => ({ ...each, name: `c${at}` }));
       const schema = places
         .filter(({ use }) => use !== "extra")
@@ -78,11 +78,11 @@ test("a line that is taken for clean is, read the long way, a good row with the 
       const header = written.map(({ name }) => name);
       const line = `${written.map(({ cell }) => cell).join(separator)}\n`;
       const layout = { ...layoutByHeader(schema, { line: 2, cells: header }), separator };
-      const csv = CleanLines.of(schema, layout, hasPoint)?.read(line);
+      const csv = CleanLines.of(schema, layout, mark)?.read(line);
       if (csv === undefined) return;
       taken += 1;
       const top = `sep=${separator}\n${header.join(separator)}\n`;
-      const rules = { schema, decimal: hasPoint ? "." : "," };
+      const rules = { schema, decimal: mark };
       const [long, empty] = [await read(top + line, rules), await read(top, rules)];
       if (empty.refusal) return;
       const [{ values }] = rowsIn({ csv, line: 3 }, schema);
@@ -93,7 +93,7 @@ test("a line that is taken for clean is, read the long way, a good row with the 
       expect([ends, sums.map(rough)]).toEqual([[Buffer.byteLength(csv) - 1], values.map(rough)]);
     },
   );
-  await fc.assert(property, { seed: 7, numRuns: 8000 });
+  await fc.assert(property, { seed: 7, numRuns: 10_000 });
   expect(taken).toBeGreaterThan(1000);
 });
 
@@ -123,6 +123,15 @@ test.for([
       ...many((at) => `Shop ${at};Part;2;1`),
       ...many(() => "Shop one;Part;2;1.500"),
       "A;P;1;1,5",
+    ],
+  ],
+  [
+    "decimal commas",
+    [
+      HEADER.replaceAll(",", ";"),
+      ...many((at) => `Shop ${at} Inc.;"P ${at}";2;1,50`),
+      '"A, B";P;1;1',
+      "Total;;18001;",
     ],
   ],
   ["a decimal comma after a point", [HEADER, ...PLAIN, 'A,P,1,"1,5"']],

@@ -21,8 +21,9 @@ export function serve(options: ServeOptions, watch?: Watch): Promise<void> {
     );
     const stopping = new AbortController();
     const stop = (): void => {
-      // With no listener left, a second signal ends the process at once.
-      process.off("SIGINT", stop).off("SIGTERM", stop);
+      if (stopping.signal.aborted) return;
+      // With no listener left, another signal ends the process. Not yet, since npm passes a Ctrl-C on a second time.
+      setTimeout(() => process.off("SIGINT", stop).off("SIGTERM", stop), 500).unref();
       note("Stopping, once the runs that were started here have ended.");
       stopping.abort();
     };

@@ -116,3 +116,13 @@ test("a file that was renamed while it was off counts once, even after a backfil
   expect((await folder.cli("backfill")).stdout).toMatch(/c.csv: Skipped: it is the upload a.csv/);
   expect([folder.totals(), (await folder.mails()).length]).toEqual([["A,P,1,1"], 1]);
 });
+
+test("Ctrl-C lets a run finish, even when npm passes it on a second time", async () => {
+  const folder = new Folder();
+  const dev = await serve(folder, "dev");
+  await dev.drop({ "a.csv": HEADER + "A,P,1,$1\n".repeat(200_000) });
+  dev.child.kill("SIGINT");
+  await expect.poll(() => dev.output.stderr, { ...SOON, interval: 5 }).toContain("Stopping");
+  await stop(dev);
+  expect([folder.totals(), (await folder.mails()).length]).toEqual([["A,P,200000,200000"], 1]);
+});

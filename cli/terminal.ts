@@ -1,5 +1,6 @@
 import path from "node:path";
 import { styleText } from "node:util";
+import { elapsedMs, type Timed } from "../core/elapsed.ts";
 import { oneLine } from "../core/text.ts";
 
 export function print(...lines: string[]): void {
@@ -36,6 +37,7 @@ export function time(iso: string): string {
   return `${iso.slice(0, 19).replace("T", " ")} UTC`;
 }
 
-export function duration({ started, ended }: { started: string; ended?: string | undefined }): string {
-  return ended ? `${((Date.parse(ended) - Date.parse(started)) / 1000).toFixed(1)} s` : "";
+export function duration(timed: Timed): string {
+  const ms = elapsedMs(timed);
+  return ms === undefined ? "" : `${(ms / 1000).toFixed(1)} s`;
 }

@@ -1,6 +1,6 @@
 // How attempts, failures and uploads look in the terminal.
 import { nextStep } from "../core/advice.ts";
-import { describeFailure, describeFinding, describeOutcome, findingsOf } from "../core/describe.ts";
+import { cellText, describeFailure, describeFinding, describeOutcome, findingsOf } from "../core/describe.ts";
 import { correctorOf } from "../core/history/corrected.ts";
 import type { Run, RunAttempt } from "../core/history/runs.ts";
 import type { Upload } from "../core/history/uploads.ts";
@@ -77,9 +77,4 @@ export function rowsTable(rows: Row<Nested>[]): string {
     Object.keys(rows[0] ?? {}),
     rows.map((row) => Object.values(row).map(cellText)),
   );
-}
-
-function cellText(value: Nested): string {
-  if (value === null) return "";
-  return typeof value === "object" ? JSON.stringify(value) : String(value);
 }

@@ -140,7 +140,7 @@ function replacersOf(upload: Outcome, known: Known, repeats: Repeats): Outcome[]
 }
 
 const hadGoodRows = ({ status, counts }: Outcome): boolean => status !== "rejected" && counts.good > 0;
-const isCounting = ({ status, counts }: Outcome): boolean => status === "loaded" && counts.good > 0;
+export const isCounting = ({ status, counts }: Outcome): boolean => status === "loaded" && counts.good > 0;
 
 function twinsOf(upload: Outcome, known: Known): Outcome[] {
   // The same bytes are no repeat in another table, which would be left without them.

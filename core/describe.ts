@@ -2,6 +2,7 @@
 import type { Change } from "./changes.ts";
 import { type Column, isNumeric } from "./columns.ts";
 import type { Run, RunAttempt } from "./history/runs.ts";
+import type { Nested } from "./ports.ts";
 import type { Finding } from "./reading.ts";
 
 import { count, grouped, oneLine, textTable } from "./text.ts";
@@ -55,6 +56,10 @@ export function findingsOf({ details }: Outcome): Finding[] {
 export function describeFinding({ line, column, value, problem, remedy }: Finding): string {
   const place = [line && `line ${line}`, column, value && `"${value}"`].filter(Boolean).join(", ");
   return oneLine(`${place && `${place}: `}${problem} ${remedy}`);
+}
+
+export function cellText(value: Nested | undefined): string {
+  return typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? "");
 }
 
 export interface ChangeInWords {

@@ -30,3 +30,21 @@ export function replaceFile(file: string, content: string | Uint8Array): void {
   creating(file, () => fs.writeFileSync(temporary, content));
   fs.renameSync(temporary, file);
 }
+
+/** Below this, a stream and its threads cost more than the bytes do. */
+export const SMALL_BYTES = 1 << 16;
+const CHUNK_BYTES = 1 << 20;
+
+/** Closes the file when it has been read. */
+export async function* readChunks(fd: number): AsyncIterable<Uint8Array> {
+  if (fs.fstatSync(fd).size > SMALL_BYTES) yield* fs.createReadStream("", { fd, highWaterMark: CHUNK_BYTES });
+  else yield readAndClose(fd);
+}
+
+function readAndClose(fd: number): Buffer {
+  try {
+    return fs.readFileSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}

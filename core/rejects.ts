@@ -40,7 +40,7 @@ export function originsOf(upload: Outcome, known: Known): Outcome[] {
 }
 
 /** An upload's rejects files and theirs, each after the one that it came from. */
-export function rejectsOf(upload: Outcome, known: Known): Outcome[] {
+export function rejectsOf<T extends Outcome>(upload: Outcome, known: Map<string, T>): T[] {
   if (marksFor(upload).length === 0) return [];
   return [...known.values()]
     .map((other) => ({ other, origins: originsOf(other, known) }))

@@ -5,7 +5,6 @@ import { addUp, CleanLines } from "./clean.ts";
 import type { Conventions } from "./conventions.ts";
 import { Excerpter } from "./excerpt.ts";
 import type { Part, TablePart } from "./formats.ts";
-import type { Layout } from "./layout.ts";
 import type { DecimalMark } from "./numbers.ts";
 import { type ObjectPart, ObjectReader, type ObjectRecord } from "./objects.ts";
 import type { CleanRows, FileRecord, Shortcut } from "./records.ts";
@@ -32,7 +31,6 @@ export class BatchReader {
   readonly #objects: ObjectReader;
   readonly #conventions: Conventions;
   #table: RowReader | undefined;
-  #layout: Layout | undefined;
   /** Made when first needed, and again once the decimal mark is known. */
   #clean: { mark: DecimalMark | undefined; lines: CleanLines | undefined } | undefined;
   /** The first record that is not blank, and the line of the latest. */
@@ -58,15 +56,16 @@ export class BatchReader {
 
   /** Never takes the first block, which has the header and whatever stands above it. */
   readonly shortcut: Shortcut = (text, line) => {
-    if (!this.#layout || line < this.#layout.firstLine) return undefined;
+    const table = this.#table;
+    if (!table || line < table.layout.firstLine) return undefined;
     const { schema } = this.#rules;
     const { mark } = this.#conventions;
     if (!this.#clean || this.#clean.mark !== mark)
-      this.#clean = { mark, lines: CleanLines.of(schema, this.#layout, mark) };
+      this.#clean = { mark, lines: CleanLines.of(schema, table.layout, mark) };
     const csv = this.#clean.lines?.read(text);
     if (!csv) return undefined;
     const { ends, sums } = addUp(csv, schema);
-    this.#table?.pass(sums, ends.length);
+    table.pass(sums, ends.length);
     this.counts.read += ends.length;
     this.counts.good += ends.length;
     return { line, csv, ends };
@@ -85,7 +84,6 @@ export class BatchReader {
 
   async #readTable({ layout, records }: TablePart, style: Style, batch: Batch): Promise<void> {
     const table = (this.#table ??= new RowReader(this.#rules.schema, layout, this.#values));
-    this.#layout = layout;
     const bad: FileRecord[] = [];
     for (const record of records) {
       if (record.line === layout.headerLine) continue;

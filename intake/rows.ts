@@ -36,7 +36,7 @@ const NESTED = {
 };
 
 export class RowReader {
-  readonly #layout: Layout;
+  readonly layout: Layout;
   readonly #headings: Headings;
   readonly #cells: CellReader;
   readonly #totals: Totals;
@@ -52,7 +52,7 @@ export class RowReader {
     const nested = schema.find((column, index) => isNested(column) && layout.positions[index] !== -1);
     if (nested) throw new Refusal({ column: nested.name, ...NESTED });
     if (schema.some(({ repeated }) => repeated)) this.#lists = schema.map(({ repeated = false }) => repeated);
-    this.#layout = layout;
+    this.layout = layout;
     this.#headings = Headings.of(schema);
     this.#cells = new CellReader(schema, layout, values);
     this.#totals = new Totals(schema);
@@ -61,7 +61,7 @@ export class RowReader {
 
   notes(): string[] {
     const titles = this.#titles.length > 0 ? [`Taken for a title: ${list(this.#titles)}.`] : [];
-    return [...this.#layout.notes, ...titles, ...this.#tally.notes()];
+    return [...this.layout.notes, ...titles, ...this.#tally.notes()];
   }
 
   /** What only the end of the file shows. */
@@ -77,12 +77,12 @@ export class RowReader {
   judge(record: FileRecord, style: Style): Verdict {
     const { line, cells, unquoted } = record;
     if (cells.every((cell) => cell.trim() === "")) return "Blank lines skipped";
-    if (line < this.#layout.firstLine) return this.#aboveTable(record);
+    if (line < this.layout.firstLine) return this.#aboveTable(record);
     if (unquoted && this.#areRows(unquoted)) {
       throw new Refusal(about(record, JOINED_ROWS));
     }
-    if (!linesUp(cells, this.#layout)) {
-      return this.#furniture(record) ?? this.#bad([about(record, shapeFault(cells, this.#layout))]);
+    if (!linesUp(cells, this.layout)) {
+      return this.#furniture(record) ?? this.#bad([about(record, shapeFault(cells, this.layout))]);
     }
 
     const findings: Finding[] = [];
@@ -100,7 +100,7 @@ export class RowReader {
   }
 
   #aboveTable(record: FileRecord): Verdict {
-    if (this.#layout.headerLine !== undefined && this.#cells.couldBeRow(record.cells)) {
+    if (this.layout.headerLine !== undefined && this.#cells.couldBeRow(record.cells)) {
       if (!this.#cells.isTitle(record.cells)) return this.#bad([about(record, ABOVE_HEADER)]);
       const texts = new Set(record.cells.map((cell) => cell.trim()).filter(Boolean));
       this.#titles.push(`"${show([...texts].join(" | "))}" on line ${record.line}`);
@@ -119,7 +119,7 @@ export class RowReader {
   }
 
   #mayBeHeader(cells: string[]): boolean {
-    const first = this.#layout.positions.find((position) => position >= 0) ?? 0;
+    const first = this.layout.positions.find((position) => position >= 0) ?? 0;
     return this.#allText && cells.length > 1 && this.#headings.column(cells[first] ?? "") !== undefined;
   }
 
@@ -130,7 +130,7 @@ export class RowReader {
     if (this.#headings.score(cells) < 1) return undefined;
     const positions = this.#headings.positions(cells);
     // The rows below a different header would be read into the wrong columns.
-    if (positions.some((position, index) => position !== this.#layout.positions[index])) {
+    if (positions.some((position, index) => position !== this.layout.positions[index])) {
       throw new Refusal(about(record, OTHER_HEADER));
     }
     this.#totals.closeSection();

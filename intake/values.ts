@@ -34,16 +34,16 @@ const DAY = String.raw`[1-9]\d{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:
 /** The spellings that need no change: these, and decimals with the file's mark. */
 export const CLEAN = {
   INT64: String.raw`0|-?[1-9]\d{0,17}`,
-
   BOOL: "true|false",
   DATE: DAY,
   TIMESTAMP: String.raw`${DAY} (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d`,
 };
+
 export const decimalWith = (mark: DecimalMark): string =>
   String.raw`(?:0|-?[1-9]\d{0,28}|-0(?=[${mark}]0*[1-9]))(?:[${mark}]\d{1,9})?`;
 
 const only = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`);
-const CLEAN_INTEGER = only(CLEAN.INT64);
+export const CLEAN_INTEGER = only(CLEAN.INT64);
 const CLEAN_DECIMAL = { ".": only(decimalWith(".")), ",": only(decimalWith(",")) };
 const CLEAN_DATE = only(CLEAN.DATE);
 const CLEAN_TIME = only(CLEAN.TIMESTAMP);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Mistake } from "../../core/errors.ts";
-
+import { readChunks } from "../../core/files.ts";
 import { oneLine } from "../../core/text.ts";
 import { runsFor } from "../events.ts";
 import { followAndReport } from "../report.ts";
@@ -13,17 +13,11 @@ export function drop(files: string[], options: DataOptions): Promise<number> {
     // One after another, so that their age is their order on the command line.
     const objects = [];
     for (const file of files)
-      objects.push(await workspace.platform.incoming.write(path.basename(file), chunksOf(file)));
+      objects.push(
+        await workspace.platform.incoming.write(path.basename(file), readChunks(fs.openSync(file, "r"))),
+      );
     return followAndReport(workspace, await runsFor(workspace, objects), options);
   });
-}
-
-const CHUNK_BYTES = 1 << 20;
-
-/** Setting up a stream takes longer than reading a small file. */
-async function* chunksOf(file: string): AsyncIterable<Uint8Array> {
-  if (fs.statSync(file).size < CHUNK_BYTES) yield fs.readFileSync(file);
-  else yield* fs.createReadStream(file, { highWaterMark: CHUNK_BYTES });
 }
 
 /** Before any is uploaded, so that correcting the command counts none twice. */

@@ -18,16 +18,6 @@ export function duration(ms: number | undefined): string {
   return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
-export function took({
-  started,
-  ended,
-}: {
-  started: string;
-  ended?: string | undefined;
-}): number | undefined {
-  return ended ? Date.parse(ended) - Date.parse(started) : undefined;
-}
-
 export function size(bytes: number): string {
   const step = Math.min(3, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
   return `${Number((bytes / 1000 ** step).toFixed(1))} ${["bytes", "kB", "MB", "GB"][step]}`;

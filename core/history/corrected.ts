@@ -1,5 +1,5 @@
 // Whether an upload's bad lines have been made good since, so that nobody is told to upload them once more.
-import { wantsReading } from "../decide.ts";
+import { isCounting, wantsReading } from "../decide.ts";
 import type { Warehouse } from "../ports.ts";
 import { marksFor, rejectsOf } from "../rejects.ts";
 import { type Entry, latest } from "../tables/entry.ts";
@@ -17,8 +17,8 @@ export async function correctorOf(warehouse: Warehouse, upload: Upload): Promise
       family.push(...files.filter((file) => !family.some(({ id }) => id === file.id)));
     }
   }
-  const mended = rejectsOf(upload, latest(family)).flatMap((file) => family.filter((each) => each === file));
-  const counting = mended.find(({ status, counts }) => status === "loaded" && counts.good > 0);
+  const mended = rejectsOf(upload, latest(family));
+  const counting = mended.find(isCounting);
   if (counting || upload.status === "loaded") return counting;
   const successors = await successorsOf(warehouse, upload);
   return [...successors, ...mended].find((other) => !wantsReading(upload.id, latest([upload, other])));

@@ -1,4 +1,5 @@
 // What became of each task of a run, judged from its attempts.
+import { elapsedMs } from "../elapsed.ts";
 import { ALERT_TASK, type Pipeline } from "../pipeline/model.ts";
 import type { Run, RunAttempt } from "./runs.ts";
 
@@ -26,7 +27,7 @@ export function taskStates(pipeline: Pipeline, run: Run, attempts: RunAttempt[])
   return [...names].map((name) => {
     const task = pipeline.tasks.find((each) => each.name === name);
     const own = attempts.filter((attempt) => attempt.task === name);
-    const times = own.flatMap(({ started, ended }) => (ended ? Date.parse(ended) - Date.parse(started) : []));
+    const times = own.flatMap((attempt) => elapsedMs(attempt) ?? []);
     const last = own.at(-1)?.status;
     return {
       name,

@@ -2,7 +2,7 @@
 import { COLUMN_TYPES, NUMBER_TYPES, type ScalarType } from "../../core/columns.ts";
 import type { ReadingRules } from "../../core/reading.ts";
 import { type Decimal, isCode, plain, readDecimal } from "../numbers.ts";
-import { EITHER_STYLE, isFault, pointed, READERS, type Style } from "../values.ts";
+import { CLEAN_INTEGER, EITHER_STYLE, isFault, pointed, READERS, type Style } from "../values.ts";
 
 const PADDED = /^[-+]?0\d/;
 /** Phone numbers, addresses, and part numbers such as 12E4 or ALL100, unless a mark makes them amounts. */
@@ -17,7 +17,7 @@ interface Reading {
 }
 
 function read(text: string, style: Style, isNumber: boolean): Reading {
-  if (/^(?:0|-?[1-9]\d{0,17})$/.test(text)) return { type: "INT64", text };
+  if (CLEAN_INTEGER.test(text)) return { type: "INT64", text };
   if (/^(?:true|false)$/i.test(text)) return { type: "BOOL", text };
   const number = readDecimal(text, style.decimal);
   const isAmount = number && (number.currency || /e/i.test(text) || text.includes(style.decimal));

@@ -27,15 +27,14 @@ export async function publish(
   first: VersionRow | undefined,
 ): Promise<Published> {
   // It is seldom stale, and the transaction aborts if it is, so the first try spares a query.
-  const unused = first?.version ? [first] : [];
-  const versionRow = async (): Promise<VersionRow> =>
-    unused.pop() ?? readVersionRow(job.warehouse, job.pipeline);
-  await prepareRowTables(job, ledger, destinations, unused[0] ?? (await versionRow()));
+  const versionRow = async (tries: number): Promise<VersionRow> =>
+    tries === 1 && first?.version ? first : readVersionRow(job.warehouse, job.pipeline);
+  await prepareRowTables(job, ledger, destinations, await versionRow(1));
   // Each staging table lives only inside its call, so the calls nest, with the transaction innermost.
   const stage = ([next, ...rest]: Destination[], staged: Staged[]): Promise<Published> => {
     if (!next)
-      return retryConflicts(async () =>
-        commit(job, ledger, taken, await versionRow(), first?.revision ?? 0, staged),
+      return retryConflicts(async (tries) =>
+        commit(job, ledger, taken, await versionRow(tries), first?.revision ?? 0, staged),
       );
     if (next.staged.objects.length === 0) return stage(rest, [...staged, next]);
     return job.warehouse.withStaged(next.staged.objects, [...next.columns, ...LINEAGE], (staging) =>

@@ -6,10 +6,10 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { Conflict, Mistake, NotFound } from "../../core/errors.ts";
-import { creating, unlessMissing } from "../../core/files.ts";
+import { creating, readChunks, unlessMissing } from "../../core/files.ts";
 import { ABSENT, type Body, type Bucket, type StoredObject, type WriteOptions } from "../../core/ports.ts";
 import { collect } from "../../core/streams.ts";
-import { readChunks, writeChunks } from "./files.ts";
+import { writeChunks } from "./files.ts";
 import { Generations } from "./generations.ts";
 import { KeptGenerations } from "./kept.ts";
 import { withLock } from "./locks.ts";
@@ -46,15 +46,12 @@ export class FolderBucket implements Bucket {
   }
 
   async *read(name: string, generation?: string): AsyncIterable<Uint8Array> {
-    const { fd, sizeBytes } = this.#locked(() => {
+    const fd = this.#locked(() => {
       const object = this.#find(name, generation);
       if (!object) throw new NotFound(`${this.uri(name)} does not exist`);
-      return {
-        ...object,
-        fd: fs.openSync(this.#kept?.bytesOf(object) ?? this.uri(name), "r"),
-      };
+      return fs.openSync(this.#kept?.bytesOf(object) ?? this.uri(name), "r");
     });
-    yield* readChunks(fd, sizeBytes);
+    yield* readChunks(fd);
   }
 
   async write(

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 
 import { promisify } from "node:util";
-import { creating, unlessMissing } from "../../core/files.ts";
+import { creating, SMALL_BYTES, unlessMissing } from "../../core/files.ts";
 
 export function readJsonFile<T>(file: string): T | undefined {
   // Asked first, since an exception costs more than the reading.
@@ -34,29 +34,12 @@ export function removeOlder(folder: string, days: number): void {
   }
 }
 
-/** Below this, a stream and its threads cost more than the bytes do. */
-const SMALL_BYTES = 1 << 16;
-const CHUNK_BYTES = 1 << 20;
-
-export async function* readChunks(fd: number, sizeBytes: number): AsyncIterable<Uint8Array> {
-  if (sizeBytes > SMALL_BYTES) yield* fs.createReadStream("", { fd, highWaterMark: CHUNK_BYTES });
-  else yield readAndClose(fd);
-}
-
 export function copyFile(from: string, to: string, sizeBytes: number): void {
   creating(to, () => {
     // The system's copy has ext4 write the file out at once, which takes a millisecond.
     if (sizeBytes > SMALL_BYTES) fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
     else fs.writeFileSync(to, fs.readFileSync(from));
   });
-}
-
-function readAndClose(fd: number): Buffer {
-  try {
-    return fs.readFileSync(fd);
-  } finally {
-    fs.closeSync(fd);
-  }
 }
 
 const [writeFile, fsync] = [promisify(fs.writeFile), promisify(fs.fsync)];

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { cellText } from "../../../core/describe.ts";
 import type { Nested } from "../../../core/ports.ts";
 import { oneLine } from "../../../core/text.ts";
 import { amount } from "../format.ts";
@@ -48,8 +49,7 @@ export function Table<T>({
   );
 }
 
-export const textOf = (value: Nested | undefined): string =>
-  oneLine(typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? ""));
+export const textOf = (value: Nested | undefined): string => oneLine(cellText(value));
 
 /** A column of stored values. Amounts keep every digit, and get the same number of places. */
 export function valueField<T>(

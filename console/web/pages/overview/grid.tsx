@@ -1,9 +1,10 @@
 // Runs by tasks: a row for each run, named by its files.
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { elapsedMs } from "../../../../core/elapsed.ts";
 import { grouped } from "../../../../core/text.ts";
 import type { GridRow, OverviewPage } from "../../../server/overview.ts";
-import { duration, purpose, sum, tallied, took } from "../../format.ts";
+import { duration, purpose, sum, tallied } from "../../format.ts";
 import { Time } from "../../parts/layout.tsx";
 import { UploadLink } from "../../parts/links.tsx";
 import { Mark, STATUS } from "../../parts/status.tsx";
@@ -16,7 +17,7 @@ export function Grid({
   pipeline: string;
   page: OverviewPage;
 }): ReactNode {
-  const longest = Math.max(1, ...runs.map((run) => took(run) ?? 0));
+  const longest = Math.max(1, ...runs.map((run) => elapsedMs(run) ?? 0));
   // The alert has a column only where it is what failed.
   const failed = runs.flatMap((run) => run.tasks.filter(({ name }) => name === run.failure?.task));
   const columns = new Set([...tasks, ...failed.map(({ name }) => name)]);
@@ -33,8 +34,8 @@ export function Grid({
       className: "number tight spare",
       cell: (run) => (
         <span className="took">
-          {duration(took(run))}
-          <progress aria-hidden max={longest} value={took(run) ?? 0} />
+          {duration(elapsedMs(run))}
+          <progress aria-hidden max={longest} value={elapsedMs(run) ?? 0} />
         </span>
       ),
     },

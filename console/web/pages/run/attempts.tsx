@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
+import { elapsedMs } from "../../../../core/elapsed.ts";
 import type { RunAttempt } from "../../../../core/history/runs.ts";
 import type { TaskState } from "../../../../core/history/tasks.ts";
 import { oneLine } from "../../../../core/text.ts";
 import type { RunPage } from "../../../server/run.ts";
-import { duration, took } from "../../format.ts";
+import { duration } from "../../format.ts";
 import { Badge } from "../../parts/status.tsx";
 
 const WHY_NONE: Partial<Record<TaskState["status"], string>> = {
@@ -29,7 +30,7 @@ export function Attempts({ run, task }: { run: RunPage; task: TaskState }): Reac
         </b>
         <Badge status={attempt.status} />
         <span className="quiet gist">{oneLine(attempt.error ?? attempt.summary ?? "")}</span>
-        <span className="quiet number">{duration(took(attempt))}</span>
+        <span className="quiet number">{duration(elapsedMs(attempt))}</span>
       </summary>
       <Log attempt={attempt} />
     </details>

@@ -1,12 +1,13 @@
 import { RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { describeFailure, describeOutcome } from "../../../../core/describe.ts";
+import { elapsedMs } from "../../../../core/elapsed.ts";
 import type { Entry } from "../../../../core/tables/entry.ts";
 import { grouped, oneLine } from "../../../../core/text.ts";
 import type { RunPage as Run } from "../../../server/run.ts";
 import { useLive, useStart } from "../../api.ts";
 import { useChoices } from "../../choices.ts";
-import { duration, purpose, sum, tallied, took } from "../../format.ts";
+import { duration, purpose, sum, tallied } from "../../format.ts";
 import { Answer, Card, Dialog, Failure, Heading, Notice, Time } from "../../parts/layout.tsx";
 import { RunLink, UploadLink } from "../../parts/links.tsx";
 import { Badge } from "../../parts/status.tsx";
@@ -33,7 +34,11 @@ function Shown({ run }: { run: Run }): ReactNode {
     tasks.find((task) => ["failed", "died", "running"].includes(task.status)) ??
     tasks.findLast((task) => task.attempts > 0 && task.isDefined) ??
     tasks[0];
-  const facts = [pipeline, uploads.length === 0 && purpose(run), run.ended && `took ${duration(took(run))}`];
+  const facts = [
+    pipeline,
+    uploads.length === 0 && purpose(run),
+    run.ended && `took ${duration(elapsedMs(run))}`,
+  ];
   return (
     <>
       <Heading

@@ -1,4 +1,5 @@
 // The short way for clean lines must never give another result than the long way.
+import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { addUp, CleanLines } from "../../intake/clean.ts";
@@ -63,7 +64,7 @@ const place = fc.constantFrom(...Object.keys(SPELLINGS), "STRING", "NUMERIC").ch
   }),
 );
 
-test("a line that is taken for clean is, read the long way, a good row with the same values and no note", async () => {
+test("a line that is taken for clean is, read the long way, a good row with the same values and no note, and csv-parse cuts it alike", async () => {
   let taken = 0;
   const property = fc.asyncProperty(
     fc.array(place, { minLength: 2, maxLength: 5 }),
@@ -81,6 +82,9 @@ test("a line that is taken for clean is, read the long way, a good row with the 
       const csv = CleanLines.of(schema, layout, mark)?.read(line);
       if (csv === undefined) return;
       taken += 1;
+      const [[cut], [staged]] = [parse(line, { delimiter: separator }), parse(csv)];
+      const pointed = (cell = "") => (mark === "," && separator !== "," ? cell.replace(",", ".") : cell);
+      expect([cut.length, staged]).toEqual([header.length, layout.positions.map((at) => pointed(cut[at]))]);
       const top = `sep=${separator}\n${header.join(separator)}\n`;
       const rules = { schema, decimal: mark };
       const [long, empty] = [await read(top + line, rules), await read(top, rules)];
